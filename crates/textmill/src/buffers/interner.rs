@@ -1,0 +1,374 @@
+//! The hash table behind every word cache, count and vocabulary.
+//!
+//! A general table takes one key at a time, and each lookup waits for memory. This one takes a
+//! block of keys through short loops (pack and hash, read slots, compare), so that the waits
+//! overlap. Only a key that is new, long or far from its slot goes through an ordinary probe.
+
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+use foldhash::fast::RandomState;
+use textmill_kernels::{prefetch, reserve_large, zeroed_large};
+
+use super::{Strings, UNKNOWN};
+
+/// The start and end of a word in some text.
+pub(crate) type Span = [u32; 2];
+
+/// The longest word that fits in a [`Key`].
+const SHORT: usize = 15;
+/// The length byte of a key whose word lies in the arena.
+const LONG: u8 = 0xFF;
+/// Equal to no stored key.
+const NO_KEY: Key = Key([0xFE; 16]);
+/// Keys in one pass: enough to hide the latency of memory, and few enough for the first cache.
+const BLOCK: usize = 256;
+
+/// A short word, zeros, and its length; or a long word's arena offset, its length and [`LONG`].
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(align(16))]
+struct Key([u8; 16]);
+
+impl Key {
+    /// Packs the first `len` bytes of `text`. The bytes after them are read only for speed.
+    #[inline(always)]
+    fn short(text: &[u8], len: usize) -> Self {
+        const MASKS: [u128; 16] = {
+            let (mut masks, mut len) = ([0; 16], 0);
+            while len < 16 {
+                masks[len] = (1 << (8 * len)) - 1;
+                len += 1;
+            }
+            masks
+        };
+        let bytes = text.first_chunk().copied().unwrap_or_else(|| padded(text));
+        Self((u128::from_le_bytes(bytes) & MASKS[len] | (len as u128) << 120).to_le_bytes())
+    }
+
+    #[inline(always)]
+    fn halves(self) -> (u64, u64) {
+        let bits = u128::from_le_bytes(self.0);
+        (bits as u64, (bits >> 64) as u64)
+    }
+}
+
+#[cold]
+fn padded(text: &[u8]) -> [u8; 16] {
+    let mut bytes = [0; 16];
+    bytes[..text.len()].copy_from_slice(text);
+    bytes
+}
+
+/// The words of an [`Interner`] by id, without the means to search them.
+#[derive(Clone, Default)]
+pub(crate) struct Words {
+    keys: Vec<Key>,
+    arena: Vec<u8>,
+}
+
+impl Words {
+    pub fn len(&self) -> usize {
+        self.keys.len()
+    }
+
+    #[inline]
+    pub fn get(&self, id: u32) -> &[u8] {
+        let key = &self.keys[id as usize];
+        if key.0[15] != LONG {
+            return &key.0[..usize::from(key.0[15])];
+        }
+        let (start, len) = key.halves();
+        &self.arena[start as usize..][..len as u32 as usize]
+    }
+
+    /// Appends a word. A short one is copied whole with its key, which needs no call or loop.
+    #[inline]
+    pub fn copy_to(&self, id: u32, out: &mut Vec<u8>) {
+        let key = &self.keys[id as usize];
+        if key.0[15] == LONG {
+            return out.extend_from_slice(self.get(id));
+        }
+        let end = out.len() + usize::from(key.0[15]);
+        out.extend_from_slice(&key.0);
+        out.truncate(end);
+    }
+
+    /// A number that orders words as their bytes do: the first 15 bytes, then the length up to 16.
+    /// It is equal only for equal words, or for long words that start alike.
+    #[inline]
+    pub fn rank(&self, id: u32) -> u128 {
+        let mut bytes = self.keys[id as usize].0;
+        if bytes[15] == LONG {
+            bytes[..SHORT].copy_from_slice(&self.get(id)[..SHORT]);
+            bytes[15] = 16;
+        }
+        u128::from_be_bytes(bytes)
+    }
+
+    #[inline]
+    pub fn prefetch(&self, id: u32) {
+        prefetch(&self.keys, id as usize);
+    }
+
+    fn push(&mut self, word: &[u8], mut key: Key) {
+        if word.len() > SHORT {
+            let place = self.arena.len() as u128 | (word.len() as u128) << 64;
+            key = Key((place | u128::from(LONG) << 120).to_le_bytes());
+            reserve_large(&mut self.arena, word.len());
+            self.arena.extend_from_slice(word);
+        }
+        reserve_large(&mut self.keys, 1);
+        self.keys.push(key);
+    }
+}
+
+/// Gives each distinct byte string a number, counting from 0 in order of first appearance.
+#[derive(Clone)]
+pub struct Interner {
+    /// 0, or a word's 32-bit hash above its id plus 1. The hash's top bits choose the slot.
+    slots: Vec<u64>,
+    shift: u32,
+    words: Words,
+    /// Random, so that no text can be written to collide. No result depends on them.
+    seeds: [u64; 2],
+    long_hasher: RandomState,
+}
+
+impl Default for Interner {
+    fn default() -> Self {
+        Self::with_capacity(0)
+    }
+}
+
+impl Interner {
+    /// The most words that one table holds; callers check between batches.
+    pub(crate) const LIMIT: usize = 1 << 30;
+
+    pub(crate) fn with_capacity(words: usize) -> Self {
+        let slots = (2 * words).next_power_of_two().max(64);
+        let long_hasher = RandomState::default();
+        Self {
+            slots: zeroed_large(slots),
+            shift: 32 - slots.ilog2(),
+            words: Words::default(),
+            seeds: [1u8, 2].map(|salt| long_hasher.hash_one(salt)),
+            long_hasher,
+        }
+    }
+
+    /// The id of `word`, which is added if it is new.
+    pub fn intern(&mut self, word: &[u8]) -> u32 {
+        let (key, hash) = self.prepare(word, word.len());
+        self.find_or_add(word, key, hash)
+    }
+
+    pub(crate) fn get(&self, word: &[u8]) -> Option<u32> {
+        let (key, hash) = self.prepare(word, word.len());
+        self.probe(word, key, hash).ok()
+    }
+
+    /// Appends the id of each span of `text` to `ids`, adding new words in the order they come.
+    pub(crate) fn intern_all(&mut self, text: &[u8], spans: &[Span], ids: &mut Vec<u32>) {
+        let mut pass = Pass::new();
+        for spans in spans.chunks(BLOCK) {
+            for at in 0..self.guess(text, spans, &mut pass) {
+                let at = usize::from(pass.misses[at]);
+                pass.ids[at] =
+                    self.find_or_add(cut(text, spans[at]), pass.keys[at], pass.hashes[at]);
+            }
+            ids.extend_from_slice(&pass.ids[..spans.len()]);
+        }
+    }
+
+    /// Adds the strings at `indices`.
+    pub(crate) fn intern_strings(&mut self, strings: &Strings, indices: Range<usize>) {
+        let (mut spans, mut ids) = (Vec::new(), Vec::new());
+        for first in indices.clone().step_by(BLOCK) {
+            let offsets = &strings.offsets()[first..=indices.end.min(first + BLOCK)];
+            spans.clear();
+            spans.extend(
+                offsets.windows(2).map(|ends| [0, 1].map(|at| (ends[at] - offsets[0]) as u32)),
+            );
+            ids.clear();
+            self.intern_all(&strings.text().as_bytes()[offsets[0]..], &spans, &mut ids);
+        }
+    }
+
+    /// Appends the id of each span of `text` to `ids`, or [`UNKNOWN`].
+    pub(crate) fn get_all(&self, text: &[u8], spans: &[Span], ids: &mut Vec<u32>) {
+        let mut pass = Pass::new();
+        for spans in spans.chunks(BLOCK) {
+            for at in 0..self.guess(text, spans, &mut pass) {
+                let at = usize::from(pass.misses[at]);
+                let found = self.probe(cut(text, spans[at]), pass.keys[at], pass.hashes[at]);
+                pass.ids[at] = found.unwrap_or(UNKNOWN);
+            }
+            ids.extend_from_slice(&pass.ids[..spans.len()]);
+        }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.words.len()
+    }
+
+    /// About how much memory the table takes.
+    pub(crate) fn bytes(&self) -> usize {
+        size_of_val(&self.slots[..]) + size_of_val(&self.words.keys[..]) + self.words.arena.len()
+    }
+
+    pub(crate) fn words(&self) -> &Words {
+        &self.words
+    }
+
+    pub(crate) fn into_words(self) -> Words {
+        self.words
+    }
+
+    /// The key and hash of the first `len` bytes of `text`.
+    #[inline(always)]
+    fn prepare(&self, text: &[u8], len: usize) -> (Key, u32) {
+        let (key, mixed) = if len <= SHORT {
+            let key = Key::short(text, len);
+            let (low, high) = key.halves();
+            let product = u128::from(low ^ self.seeds[0]) * u128::from(high ^ self.seeds[1]);
+            (key, product as u64 ^ (product >> 64) as u64)
+        } else {
+            (NO_KEY, self.long_hasher.hash_one(&text[..len]))
+        };
+        (key, (mixed.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as u32)
+    }
+
+    /// Finds the short words that lie in or next to their own slot, without a branch that depends
+    /// on the table. Lists the rest in `pass.misses` and returns their number.
+    fn guess(&self, text: &[u8], spans: &[Span], pass: &mut Pass) -> usize {
+        let count = spans.len().min(BLOCK);
+        let (slots, keys) = (&self.slots[..], &self.words.keys[..]);
+        for (at, &[start, end]) in spans[..count].iter().enumerate() {
+            let (key, hash) = self.prepare(&text[start as usize..], (end - start) as usize);
+            (pass.keys[at], pass.hashes[at]) = (key, hash);
+            prefetch(slots, (hash >> self.shift) as usize);
+        }
+        for (id, &hash) in pass.ids.iter_mut().zip(&pass.hashes[..count]) {
+            let home = (hash >> self.shift) as usize;
+            let (first, second) = (slots[home], slots[(home + 1) & (slots.len() - 1)]);
+            let slot = std::hint::select_unpredictable((first >> 32) as u32 == hash, first, second);
+            *id = (slot as u32).saturating_sub(1);
+            prefetch(keys, *id as usize);
+        }
+        let mut misses = 0;
+        for at in 0..count {
+            pass.misses[misses % BLOCK] = at as u8;
+            misses += usize::from(keys.get(pass.ids[at] as usize) != Some(&pass.keys[at]));
+        }
+        misses
+    }
+
+    /// The id of the word, or the empty slot where it belongs.
+    #[inline(always)]
+    fn probe(&self, word: &[u8], key: Key, hash: u32) -> Result<u32, usize> {
+        let mut at = (hash >> self.shift) as usize;
+        loop {
+            let slot = self.slots[at];
+            if slot == 0 {
+                return Err(at);
+            }
+            let id = slot as u32 - 1;
+            if (slot >> 32) as u32 == hash
+                && (self.words.keys[id as usize] == key || self.words.get(id) == word)
+            {
+                return Ok(id);
+            }
+            at = (at + 1) & (self.slots.len() - 1);
+        }
+    }
+
+    #[inline(always)]
+    fn find_or_add(&mut self, word: &[u8], key: Key, hash: u32) -> u32 {
+        self.probe(word, key, hash).unwrap_or_else(|at| {
+            self.words.push(word, key);
+            let len = self.words.len();
+            self.slots[at] = u64::from(hash) << 32 | len as u64;
+            if 2 * len > self.slots.len() && self.shift > 0 {
+                self.grow();
+            }
+            len as u32 - 1
+        })
+    }
+
+    /// Slots are in order of hash, so this reads and writes memory in sequence.
+    #[cold]
+    fn grow(&mut self) {
+        let doublings = if self.slots.len() < 1 << 17 { 2 } else { 1 };
+        let mut slots: Vec<u64> = zeroed_large(self.slots.len() << doublings);
+        self.shift -= doublings;
+        for &slot in self.slots.iter().filter(|&&slot| slot != 0) {
+            let mut at = (slot >> 32 >> self.shift) as usize;
+            while slots[at] != 0 {
+                at = (at + 1) & (slots.len() - 1);
+            }
+            slots[at] = slot;
+        }
+        self.slots = slots;
+    }
+}
+
+/// What is known about each key of a block.
+struct Pass {
+    keys: [Key; BLOCK],
+    hashes: [u32; BLOCK],
+    ids: [u32; BLOCK],
+    misses: [u8; BLOCK],
+}
+
+impl Pass {
+    fn new() -> Self {
+        Self { keys: [NO_KEY; BLOCK], hashes: [0; BLOCK], ids: [0; BLOCK], misses: [0; BLOCK] }
+    }
+}
+
+#[inline(always)]
+fn cut(text: &[u8], [start, end]: Span) -> &[u8] {
+    &text[start as usize..end as usize]
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashMap;
+
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 64, ..Default::default() })]
+
+        #[test]
+        fn agrees_with_a_hash_map(
+            text in vec(prop::sample::select(vec![0, 0, 0, 0, 0, 0, 1, 0xFE, 0xFF]), 40..200),
+            cuts in vec((0..200u32, 0..24u32), 0..1500),
+        ) {
+            let end = text.len() as u32;
+            let spans: Vec<Span> = cuts.iter().map(|&(at, len)| [at % end, end.min(at % end + len)]).collect();
+            let (known, others) = spans.split_at(spans.len() / 2);
+            let mut map = HashMap::new();
+            let mut expected = Vec::new();
+            for &span in known {
+                let next = map.len() as u32;
+                expected.push(*map.entry(cut(&text, span)).or_insert(next));
+            }
+            expected.extend(others.iter().map(|&span| map.get(cut(&text, span)).unwrap_or(&UNKNOWN)));
+
+            let (mut table, mut ids) = (Interner::default(), Vec::new());
+            table.intern_all(&text, known, &mut ids);
+            table.get_all(&text, others, &mut ids);
+            prop_assert_eq!(ids, expected);
+            let words = table.words();
+            for id in 1..words.len() as u32 {
+                let (ranks, bytes) = (words.rank(id - 1).cmp(&words.rank(id)), words.get(id - 1).cmp(words.get(id)));
+                prop_assert!(ranks == bytes || ranks.is_eq() && words.get(id).len() > SHORT);
+            }
+        }
+    }
+}

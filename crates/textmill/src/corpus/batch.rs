@@ -1,0 +1,176 @@
+//! Documents, a batch at a time.
+
+use crate::error::require;
+use crate::{Progress, Result, Run, Strings};
+
+/// A batch and what is made from it should fit a core's own cache.
+const BATCH_BYTES: usize = 1 << 18;
+/// Offsets within a document, and within the n-grams joined from it, are 32 bits wide.
+const LONGEST_DOCUMENT: usize = 1 << 31;
+/// Documents are numbered in 32 bits while they are counted.
+const MOST_DOCUMENTS: u64 = 4_000_000_000;
+
+/// Some consecutive documents: all of them texts, or all of them lists of ready tokens.
+#[derive(Debug)]
+pub struct Batch {
+    pub(crate) strings: Strings,
+    /// For ready tokens, the number of strings up to the end of each document.
+    pub(crate) token_ends: Option<Vec<usize>>,
+    /// The number of documents before these.
+    pub(crate) first_document: u64,
+    /// The share of the input that has been read with this batch.
+    pub(crate) fraction: Option<f64>,
+    pub(crate) skipped_rows: u64,
+    pub(crate) hints: Vec<String>,
+}
+
+impl Batch {
+    /// An empty batch for texts.
+    pub fn of_texts() -> Self {
+        let strings = Strings::default();
+        let hints = Vec::new();
+        Self {
+            strings,
+            token_ends: None,
+            first_document: 0,
+            fraction: None,
+            skipped_rows: 0,
+            hints,
+        }
+    }
+
+    /// An empty batch for documents that are already split. Their tokens are taken as they are,
+    /// apart from stop words.
+    pub fn of_tokens() -> Self {
+        Self { token_ends: Some(Vec::new()), ..Self::of_texts() }
+    }
+
+    /// Adds a text or, in a batch of tokens, the next token of the current document.
+    pub fn push(&mut self, string: &str) {
+        self.strings.push(string);
+    }
+
+    /// In a batch of tokens, ends the current document.
+    pub fn end_tokens(&mut self) {
+        if let Some(ends) = &mut self.token_ends {
+            ends.push(self.strings.len());
+        }
+    }
+
+    /// Whether this batch was made by [`Batch::of_tokens`].
+    pub fn holds_tokens(&self) -> bool {
+        self.token_ends.is_some()
+    }
+
+    /// Whether the batch has reached the size at which it should be handed on.
+    pub fn is_full(&self) -> bool {
+        self.strings.text().len() + 8 * self.len() >= BATCH_BYTES
+    }
+
+    /// The number of documents.
+    pub fn len(&self) -> usize {
+        self.token_ends.as_ref().map_or(self.strings.len(), Vec::len)
+    }
+
+    /// Whether there are no documents.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The texts, or all the tokens.
+    pub fn strings(&self) -> &Strings {
+        &self.strings
+    }
+
+    /// What the reader of these documents wants the user to know.
+    pub fn hints(&self) -> &[String] {
+        &self.hints
+    }
+}
+
+/// A stream of documents. Slices of strings and [`Reader`](crate::Reader)s convert into it.
+pub struct Documents<'a> {
+    batches: Box<dyn Iterator<Item = Result<Batch>> + Send + 'a>,
+    total: Option<usize>,
+}
+
+impl<'a> Documents<'a> {
+    /// Documents from any source of batches. `total`, their number, serves only to show progress.
+    pub fn from_batches(
+        batches: impl Iterator<Item = Result<Batch>> + Send + 'a,
+        total: Option<usize>,
+    ) -> Self {
+        Self { batches: Box::new(batches), total }
+    }
+
+    /// One document for each text.
+    pub fn from_texts(texts: impl IntoIterator<Item: AsRef<str>, IntoIter: Send + 'a>) -> Self {
+        let mut texts = texts.into_iter().fuse();
+        let total = texts.size_hint().1;
+        let batches = std::iter::from_fn(move || {
+            let mut batch = Batch::of_texts();
+            while !batch.is_full()
+                && let Some(text) = texts.next()
+            {
+                batch.push(text.as_ref());
+            }
+            (!batch.is_empty()).then_some(Ok(batch))
+        });
+        Self::from_batches(batches, total)
+    }
+
+    /// Numbers the batches, holds them to the limits, and tells `run` of them.
+    pub(crate) fn read<'r>(self, run: &'r Run) -> impl Iterator<Item = Result<Batch>> + 'r
+    where
+        'a: 'r,
+    {
+        let (mut documents, total) = (0, self.total);
+        self.batches.map(move |batch| {
+            let mut batch = batch?;
+            batch.first_document = documents;
+            documents += batch.len() as u64;
+            require!(
+                documents <= MOST_DOCUMENTS,
+                "one call takes at most {MOST_DOCUMENTS} documents"
+            );
+            require!(
+                batch.strings.text().len() <= LONGEST_DOCUMENT,
+                "document {documents} is longer than 2 GiB; split it, as `documents` line does"
+            );
+            let fraction = batch.fraction.or(total.map(|total| documents as f64 / total as f64));
+            run.report(Progress { stage: "reading", documents, fraction });
+            run.note(|summary| {
+                summary.documents += batch.len() as u64;
+                summary.skipped_rows += batch.skipped_rows;
+                batch.hints.drain(..).for_each(|hint| summary.hint(hint));
+            });
+            Ok(batch)
+        })
+    }
+}
+
+impl Iterator for Documents<'_> {
+    type Item = Result<Batch>;
+
+    fn next(&mut self) -> Option<Result<Batch>> {
+        self.batches.next()
+    }
+}
+
+impl<'a, S: AsRef<str> + Sync> From<&'a [S]> for Documents<'a> {
+    fn from(texts: &'a [S]) -> Self {
+        Self::from_texts(texts)
+    }
+}
+
+impl<'a, S: AsRef<str> + Sync, const N: usize> From<&'a [S; N]> for Documents<'a> {
+    fn from(texts: &'a [S; N]) -> Self {
+        Self::from_texts(texts)
+    }
+}
+
+impl<'a, S: AsRef<str> + Sync> From<&'a Vec<S>> for Documents<'a> {
+    fn from(texts: &'a Vec<S>) -> Self {
+        Self::from_texts(texts)
+    }
+}

@@ -1,0 +1,178 @@
+//! A stream of bytes as numbered lines of text.
+
+use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::path::{Path, PathBuf};
+
+use encoding_rs::{Decoder, DecoderResult, Encoding};
+use memchr::{memchr, memchr_iter};
+
+use crate::{Error, Result};
+
+const CHUNK: usize = 1 << 16;
+
+/// Decompresses and decodes a stream, and counts its lines.
+pub(crate) struct Lines {
+    path: PathBuf,
+    source: Box<dyn BufRead + Send>,
+    /// `None` once the stream has ended.
+    decoder: Option<Decoder>,
+    text: String,
+    /// The bytes of `text` that have been taken.
+    taken: usize,
+    lines_taken: u64,
+}
+
+impl Lines {
+    /// Knows gzip and zstd by their first bytes, whatever the file is called.
+    pub fn new(
+        path: &Path,
+        mut source: impl Read + Send + 'static,
+        encoding: &'static Encoding,
+    ) -> Result<Self> {
+        let mut start = Vec::with_capacity(CHUNK);
+        source.by_ref().take(4).read_to_end(&mut start).map_err(Error::io(path))?;
+        let is_gzip = start.starts_with(&[0x1F, 0x8B]);
+        let is_zstd =
+            matches!(start[..], [0x28, 0xB5, 0x2F, 0xFD] | [0x50..=0x5F, 0x2A, 0x4D, 0x18]);
+        let plain = BufReader::with_capacity(CHUNK, Cursor::new(start).chain(source));
+        let source: Box<dyn BufRead + Send> = if is_gzip {
+            Box::new(BufReader::with_capacity(CHUNK, flate2::bufread::MultiGzDecoder::new(plain)))
+        } else if is_zstd {
+            let decoder = zstd::Decoder::with_buffer(plain).map_err(Error::io(path))?;
+            Box::new(BufReader::with_capacity(CHUNK, decoder))
+        } else {
+            Box::new(plain)
+        };
+        let decoder = Some(encoding.new_decoder());
+        Ok(Self {
+            path: path.into(),
+            source,
+            decoder,
+            text: String::new(),
+            taken: 0,
+            lines_taken: 0,
+        })
+    }
+
+    /// Opens a UTF-8 file, or standard input for `-`.
+    pub fn open(path: &Path) -> Result<Self> {
+        if path == Path::new("-") {
+            return Self::new(Path::new("standard input"), io::stdin(), encoding_rs::UTF_8);
+        }
+        Self::new(path, std::fs::File::open(path).map_err(Error::io(path))?, encoding_rs::UTF_8)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The number of the line that was taken last.
+    pub fn number(&self) -> u64 {
+        self.lines_taken
+    }
+
+    /// An error at the line that was taken last.
+    pub fn fault(&self, message: impl std::fmt::Display) -> Error {
+        Error::at_line(&self.path, self.lines_taken, message)
+    }
+
+    /// An error `offset` bytes into the text that is not yet taken.
+    pub fn fault_ahead(&self, offset: usize, message: impl std::fmt::Display) -> Error {
+        let lines = count_lines(&self.text.as_bytes()[self.taken..self.taken + offset]);
+        Error::at_line(&self.path, self.lines_taken + lines + 1, message)
+    }
+
+    /// The next line, without its LF or CRLF.
+    pub fn next_line(&mut self) -> Result<Option<&str>> {
+        let mut searched = 0;
+        let len = loop {
+            let ahead = &self.text.as_bytes()[self.taken..];
+            if let Some(at) = memchr(b'\n', &ahead[searched..]) {
+                break searched + at + 1;
+            }
+            searched = ahead.len();
+            if !self.fill()? && self.text.len() - self.taken == searched {
+                break searched;
+            }
+        };
+        if len == 0 {
+            return Ok(None);
+        }
+        let line = &self.text[self.taken..self.taken + len];
+        self.taken += len;
+        self.lines_taken += 1;
+        Ok(Some(
+            line.strip_suffix('\n').map_or(line, |line| line.strip_suffix('\r').unwrap_or(line)),
+        ))
+    }
+
+    /// Reads until at least `bytes` bytes lie ahead, or the stream ends.
+    pub fn look_ahead(&mut self, bytes: usize) -> Result<()> {
+        while self.text.len() - self.taken < bytes && self.fill()? {}
+        Ok(())
+    }
+
+    /// The text that is read but not taken, and whether the stream ends with it.
+    pub fn ahead(&self) -> (&str, bool) {
+        (&self.text[self.taken..], self.decoder.is_none())
+    }
+
+    /// The next `bytes` bytes, however the stream came in, and whether the stream ends with them.
+    pub fn sample(&mut self, bytes: usize) -> Result<(&str, bool)> {
+        self.look_ahead(bytes + 1)?;
+        let ahead = self.ahead().0;
+        let end =
+            (0..=bytes.min(ahead.len())).rfind(|&end| ahead.is_char_boundary(end)).unwrap_or(0);
+        Ok((&ahead[..end], end == ahead.len()))
+    }
+
+    /// Takes `bytes` bytes of the text ahead.
+    pub fn advance(&mut self, bytes: usize) {
+        self.lines_taken += count_lines(&self.text.as_bytes()[self.taken..self.taken + bytes]);
+        self.taken += bytes;
+    }
+
+    /// Decodes one more chunk. False once the stream has ended.
+    fn fill(&mut self) -> Result<bool> {
+        let Some(decoder) = &mut self.decoder else { return Ok(false) };
+        self.text.drain(..std::mem::take(&mut self.taken));
+        let bytes = match self.source.fill_buf() {
+            Ok(bytes) => bytes,
+            Err(cause) if cause.kind() == io::ErrorKind::Interrupted => return Ok(true),
+            Err(cause) if cause.raw_os_error().is_some() => {
+                return Err(Error::io(&self.path)(cause));
+            }
+            Err(cause) => {
+                let message = format!("the compressed data is damaged or cut off ({cause})");
+                return Err(self.fault_ahead(self.text.len(), message));
+            }
+        };
+        let (is_last, before) = (bytes.is_empty(), self.text.len());
+        self.text.reserve(3 * bytes.len() + 16);
+        let (result, read) =
+            decoder.decode_to_string_without_replacement(bytes, &mut self.text, is_last);
+        self.source.consume(read);
+
+        let encoding = decoder.encoding().name();
+        if let Some(at) = memchr(0, &self.text.as_bytes()[before..]) {
+            let message = "there is a zero byte here, so this file is binary or is UTF-16; \
+                           leave it out, or set `encoding` to utf-16le or utf-16be";
+            return Err(self.fault_ahead(before + at, message));
+        }
+        if let DecoderResult::Malformed(..) = result {
+            let message = format!(
+                "these bytes are not {encoding} text; name the file's encoding with `encoding`, \
+                 such as cp1252 or shift_jis"
+            );
+            return Err(self.fault_ahead(self.text.len(), message));
+        }
+        if is_last {
+            self.decoder = None;
+        }
+        Ok(!is_last)
+    }
+}
+
+fn count_lines(text: &[u8]) -> u64 {
+    memchr_iter(b'\n', text).count() as u64
+}

@@ -1,0 +1,288 @@
+//! Documents as sequences of ids.
+
+use std::sync::Arc;
+
+use super::layout::cells;
+use super::{Layout, Padded};
+use crate::buffers::UNKNOWN;
+use crate::error::require;
+use crate::files::container::{Container, Writer};
+use crate::options::options;
+use crate::vocab::{Fit, Ids, Lexicon, Role, Specials, TermRules};
+use crate::{
+    Analyzer, Corpus, Documents, Error, Preset, Ragged, Result, Run, Tokenizer, Vocab, VocabOptions,
+};
+
+options! {
+    /// How an [`Encoder`] is fitted and what it gives.
+    pub struct EncoderOptions {
+        /// Which terms get an id.
+        [command(flatten, next_help_heading = "Vocabulary")]
+        vocab: VocabOptions = VocabOptions::default(),
+
+        /// The tokens that take the first ids, parted by commas on the command line. By default
+        /// the padding token and the unknown token.
+        [arg(long, value_name = "LIST", value_parser = parse_list)]
+        special_tokens: Option<TokenList> = None,
+
+        /// Start each sequence with a boundary mark.
+        [arg(long)]
+        bos: bool = false,
+
+        /// End each sequence with a boundary mark.
+        [arg(long)]
+        eos: bool = false,
+
+        /// The shape of the sequences.
+        [command(flatten, next_help_heading = "Sequences")]
+        layout: Layout = Layout::default(),
+    }
+}
+
+/// Under this name, clap takes the list for a single value.
+type TokenList = Vec<String>;
+
+#[cfg(feature = "clap")]
+fn parse_list(text: &str) -> Result<TokenList> {
+    Ok(text.split(',').map(str::trim).filter(|token| !token.is_empty()).map(String::from).collect())
+}
+
+impl EncoderOptions {
+    fn resolve(&mut self, tokenizer: &Tokenizer) -> Result<TermRules> {
+        self.vocab.resolve(tokenizer)?;
+        self.layout.validate(self.marks().len())?;
+        TermRules::new(tokenizer, &self.vocab)
+    }
+
+    fn marks(&self) -> Vec<Role> {
+        [self.bos.then_some(Role::Begin), self.eos.then_some(Role::End)]
+            .into_iter()
+            .flatten()
+            .collect()
+    }
+}
+
+/// Turns documents into sequences of ids, and back.
+///
+/// ```
+/// use textmill::{Encoder, EncoderOptions, Run, Tokenizer};
+///
+/// let (mut options, run) = (EncoderOptions::default(), Run::new());
+/// options.layout.length = Some(3);
+/// let encoder = Encoder::fit(&Tokenizer::default(), options, &["red fox", "red hen"], &run)?;
+///
+/// let rows = encoder.transform(&["Red owl"], &run)?;
+/// assert_eq!(encoder.pad(&rows)?.ids, [2, 1, 0]);
+/// assert_eq!(encoder.decode(&rows[0], false)?, "red <unk>");
+/// # Ok::<(), textmill::Error>(())
+/// ```
+pub struct Encoder {
+    /// Without the fixed vocabulary, which the lexicon holds.
+    pub(super) options: EncoderOptions,
+    is_fixed: bool,
+    pub(super) lexicon: Lexicon,
+}
+
+impl Encoder {
+    /// Builds the vocabulary. Memory grows with the vocabulary, not with the corpus.
+    ///
+    /// # Errors
+    /// If an option is not valid, reading fails, or no term is found or left.
+    pub fn fit<'a>(
+        tokenizer: &Tokenizer,
+        options: EncoderOptions,
+        documents: impl Into<Documents<'a>>,
+        run: &Run,
+    ) -> Result<Self> {
+        Ok(Self::fit_with(tokenizer, options, documents.into(), false, run)?.0)
+    }
+
+    /// [`Encoder::fit`], and the documents' ids at 4 bytes each, to transform without reading again.
+    ///
+    /// # Errors
+    /// As [`Encoder::fit`].
+    pub fn fit_and_keep<'a>(
+        tokenizer: &Tokenizer,
+        options: EncoderOptions,
+        documents: impl Into<Documents<'a>>,
+        run: &Run,
+    ) -> Result<(Self, Corpus<'static>)> {
+        Self::fit_with(tokenizer, options, documents.into(), true, run)
+    }
+
+    fn fit_with(
+        tokenizer: &Tokenizer,
+        mut options: EncoderOptions,
+        documents: Documents,
+        keeps_ids: bool,
+        run: &Run,
+    ) -> Result<(Self, Corpus<'static>)> {
+        let rules = options.resolve(tokenizer)?;
+        let is_d2l = tokenizer.options().preset == Some(Preset::D2l);
+        let mut needed = Vec::from_iter(options.layout.length.map(|_| Role::Pad));
+        needed.extend(options.marks());
+        let usual: &[_] = if is_d2l { &[Role::Unknown] } else { &[Role::Pad, Role::Unknown] };
+        let specials = Specials { chosen: options.special_tokens.take(), usual, needed };
+        let fit =
+            Fit { options: &options.vocab, specials, hashing: None, counts_once: false, keeps_ids };
+        let fitted = Lexicon::fit(rules, fit, documents, run)?;
+
+        let is_fixed = options.vocab.vocabulary.take().is_some();
+        let mut encoder = Self { options, is_fixed, lexicon: fitted.lexicon };
+        encoder.options.special_tokens =
+            Some(encoder.vocab().special_tokens().map(String::from).collect());
+        Ok((encoder, fitted.kept))
+    }
+
+    /// The vocabulary.
+    pub fn vocab(&self) -> &Arc<Vocab> {
+        self.lexicon.vocab().expect("an encoder never hashes")
+    }
+
+    /// The tokenizer.
+    pub fn tokenizer(&self) -> &Tokenizer {
+        &self.lexicon.rules.tokenizer
+    }
+
+    /// Options that would fit this encoder again, with every default resolved.
+    pub fn options(&self) -> EncoderOptions {
+        let mut options = self.options.clone();
+        options.vocab.vocabulary = self.is_fixed.then(|| self.vocab().as_ref().into());
+        options
+    }
+
+    /// The shape of the sequences.
+    pub fn layout(&self) -> &Layout {
+        &self.options.layout
+    }
+
+    /// Changes the shape of the sequences.
+    ///
+    /// # Errors
+    /// If the layout is not valid, or pads without a padding token.
+    pub fn set_layout(&mut self, layout: Layout) -> Result<()> {
+        layout.validate(self.options.marks().len())?;
+        if layout.length.is_some() {
+            self.pad_id()?;
+        }
+        self.options.layout = layout;
+        Ok(())
+    }
+
+    /// Each document's ids, with its boundary marks, cut to the length but not padded. An unknown
+    /// term is `<unk>`, or is left out where there is none.
+    ///
+    /// # Errors
+    /// If reading fails.
+    pub fn transform<'a>(&self, corpus: impl Into<Corpus<'a>>, run: &Run) -> Result<Ragged> {
+        let mut all = Ragged::default();
+        let sink = |rows| {
+            all.append(&rows);
+            Ok(())
+        };
+        self.lexicon.map_rows(corpus.into(), run, |rows| Ok(self.finish(rows, run)), sink)?;
+        Ok(all)
+    }
+
+    /// Pads rows to the length, or without one to the longest.
+    ///
+    /// # Errors
+    /// If there is no padding token, a row is too long, or the array would pass 2³² cells.
+    pub fn pad(&self, rows: &Ragged) -> Result<Padded> {
+        let longest = rows.longest();
+        let width = self.layout().length.unwrap_or(longest);
+        require!(longest <= width, "a row of {longest} ids is longer than the `length` {width}");
+        let pad = if rows.iter().all(|row| row.len() == width) { 0 } else { self.pad_id()? };
+        Padded::new(rows, width, pad, self.layout().padding)
+    }
+
+    /// The shape and cells of a one-hot array: documents × length × vocabulary, or without a length,
+    /// all documents' ids × vocabulary.
+    ///
+    /// # Errors
+    /// If the array would pass 2³² cells, or an id is not in the vocabulary.
+    pub fn one_hot(&self, rows: &Ragged) -> Result<(Vec<usize>, Vec<u8>)> {
+        let (size, padded) =
+            (self.vocab().len(), self.layout().length.map(|_| self.pad(rows)).transpose()?);
+        let (ids, shape) = match &padded {
+            Some(padded) => (&padded.ids[..], vec![rows.len(), padded.width, size]),
+            None => (rows.values(), vec![rows.values().len(), size]),
+        };
+        let mut one_hot = vec![0; cells(ids.len(), size, "use ids, or set `max_features`")?];
+        for (row, &id) in one_hot.chunks_mut(size).zip(ids) {
+            *row.get_mut(id as usize).ok_or_else(|| self.no_such_id(id))? = 1;
+        }
+        Ok((shape, one_hot))
+    }
+
+    pub(super) fn pad_id(&self) -> Result<u32> {
+        self.vocab().special(Role::Pad).ok_or_else(|| {
+            Error::Invalid(
+                "padding needs a <pad> token, and this vocabulary has none; fit with `length` or \
+                 with <pad> among the `special_tokens`, or use `flat`"
+                    .into(),
+            )
+        })
+    }
+
+    /// Deals with unknown terms, boundary marks and the length.
+    pub(super) fn finish(&self, mut rows: Ragged, run: &Run) -> Ragged {
+        let (options, vocab) = (&self.options, self.vocab());
+        let unknown_id = vocab.special(Role::Unknown).unwrap_or(UNKNOWN);
+        let mut unknown = 0;
+        for id in &mut rows.values {
+            unknown += u64::from(*id == UNKNOWN);
+            *id = if *id == UNKNOWN { unknown_id } else { *id };
+        }
+        let drops = unknown > 0 && unknown_id == UNKNOWN;
+        run.note(|summary| {
+            summary.count_rows(rows.iter().map(<[u32]>::len));
+            summary.unknown_tokens += unknown;
+            if drops {
+                summary.hint("unknown tokens were left out; put <unk> among the `special_tokens` to keep their places".into());
+            }
+        });
+        if !(drops || options.bos || options.eos || options.layout.length.is_some()) {
+            return rows;
+        }
+
+        // In n-grams of two or more, the marks are part of the first and the last term.
+        let stands_alone =
+            options.vocab.ngram_range.0 == 1 || options.vocab.analyzer == Analyzer::CharWb;
+        let mark =
+            |is_wanted: bool, role| vocab.special(role).filter(|_| is_wanted && stands_alone);
+        let (begin, end) = (mark(options.bos, Role::Begin), mark(options.eos, Role::End));
+        let (mut finished, mut truncated) = (Ragged::default(), 0);
+        for row in rows.iter() {
+            let start = finished.values.len();
+            finished.values.extend(begin);
+            match drops {
+                true => finished.values.extend(row.iter().filter(|&&id| id != UNKNOWN)),
+                false => finished.values.extend_from_slice(row),
+            }
+            finished.values.extend(end);
+            truncated += u64::from(options.layout.truncate(
+                &mut finished.values,
+                start,
+                [options.bos, options.eos],
+            ));
+            finished.end_row();
+        }
+        run.note(|summary| summary.truncated += truncated);
+        finished
+    }
+
+    pub(crate) fn store<'a>(&'a self, file: &mut Writer<'a>) {
+        file.set("options", &self.options);
+        file.set("fixed_vocabulary", self.is_fixed);
+        self.vocab().store(file);
+    }
+
+    pub(crate) fn restore(tokenizer: &Tokenizer, file: &Container) -> Result<Self> {
+        let (mut options, vocab) = (file.get::<EncoderOptions>("options")?, Vocab::restore(file)?);
+        let mut rules = options.resolve(tokenizer).map_err(|cause| file.damaged(cause))?;
+        rules.mark_with(vocab.special_tokens(), &options.marks());
+        let lexicon = Lexicon::new(rules, Ids::Vocab(vocab.into()));
+        Ok(Self { options, is_fixed: file.get("fixed_vocabulary")?, lexicon })
+    }
+}

@@ -1,0 +1,255 @@
+//! Documents as rows of a sparse matrix.
+
+use std::sync::Arc;
+
+use super::rows::{SortedRows, assemble};
+use super::weight::Weigher;
+use super::{Matrix, Tf, Weighting};
+use crate::error::require;
+use crate::files::container::{Container, Writer};
+use crate::options::options;
+use crate::vocab::{Fit, Hashing, Ids, Lexicon, Specials, TermRules};
+use crate::{Corpus, Documents, Result, Run, Tokenizer, Vocab, VocabOptions};
+
+options! {
+    /// How a [`Vectorizer`] is fitted and what it gives.
+    pub struct VectorizerOptions {
+        /// Which terms get a column.
+        [command(flatten, next_help_heading = "Vocabulary")]
+        vocab: VocabOptions = VocabOptions::default(),
+
+        /// Hash terms into this many columns, with no vocabulary.
+        [arg(long, value_name = "N")]
+        n_features: Option<u32> = None,
+
+        /// With hashing, count half of the terms as -1, so that collisions tend to cancel.
+        [arg(long)]
+        alternate_sign: bool = false,
+
+        /// How counts become values.
+        [command(flatten, next_help_heading = "Weights")]
+        weighting: Weighting = Weighting::default(),
+    }
+}
+
+impl VectorizerOptions {
+    fn resolve(&mut self, tokenizer: &Tokenizer) -> Result<TermRules> {
+        self.vocab.resolve(tokenizer)?;
+        self.weighting.resolve()?;
+        let uses_idf = self.weighting.uses_idf();
+        if let Some(columns) = self.n_features {
+            // An idf for each column takes memory; plain hashing takes none.
+            let most = if uses_idf { 1 << 26 } else { i32::MAX as u32 };
+            require!(
+                (1..=most).contains(&columns),
+                "`n_features` must be from 1 to {most} for this `weight`"
+            );
+            require!(
+                !self.vocab.selects() && self.vocab.vocabulary.is_none(),
+                "with `n_features` there is no vocabulary; leave out `vocabulary`, `min_count`, \
+                 `min_df`, `max_df`, `max_features` and `order`"
+            );
+        }
+        require!(
+            !self.alternate_sign
+                || self.n_features.is_some() && !uses_idf && self.weighting.tf != Tf::Log,
+            "`alternate_sign` needs `n_features` and the `weight` count or binary, without the `tf` log"
+        );
+        TermRules::new(tokenizer, &self.vocab)
+    }
+
+    fn hashing(&self) -> Option<Hashing> {
+        self.n_features.map(|columns| Hashing { columns, is_signed: self.alternate_sign })
+    }
+}
+
+/// Turns documents into a sparse matrix of counts, TF-IDF or BM25. The [crate] shows an example.
+pub struct Vectorizer {
+    /// Without the fixed vocabulary, which the lexicon holds.
+    options: VectorizerOptions,
+    is_fixed: bool,
+    lexicon: Lexicon,
+    idf: Option<Vec<f64>>,
+    /// The numbers of documents and of terms that it was fitted on.
+    documents: u64,
+    terms: u64,
+}
+
+impl Vectorizer {
+    /// Builds the vocabulary and the idf. Memory grows with the vocabulary, not with the corpus.
+    ///
+    /// # Errors
+    /// If an option is not valid, reading fails, or no term is found or left.
+    pub fn fit<'a>(
+        tokenizer: &Tokenizer,
+        options: VectorizerOptions,
+        documents: impl Into<Documents<'a>>,
+        run: &Run,
+    ) -> Result<Self> {
+        Ok(Self::fit_with(tokenizer, options, documents.into(), false, run)?.0)
+    }
+
+    /// [`Vectorizer::fit`] and [`Vectorizer::transform`] with one reading of the documents.
+    ///
+    /// # Errors
+    /// As [`Vectorizer::fit`].
+    pub fn fit_transform<'a>(
+        tokenizer: &Tokenizer,
+        options: VectorizerOptions,
+        documents: impl Into<Documents<'a>>,
+        run: &Run,
+    ) -> Result<(Self, Matrix)> {
+        let (vectorizer, corpus) = Self::fit_with(tokenizer, options, documents.into(), true, run)?;
+        let matrix = vectorizer.transform(corpus, run)?;
+        Ok((vectorizer, matrix))
+    }
+
+    /// A vectorizer over a vocabulary that exists, for weights that need no idf.
+    ///
+    /// # Errors
+    /// If an option is not valid, or asks for an idf or for hashing.
+    pub fn with_vocab(
+        tokenizer: &Tokenizer,
+        mut options: VectorizerOptions,
+        vocab: Arc<Vocab>,
+    ) -> Result<Self> {
+        let lexicon = Lexicon::new(options.resolve(tokenizer)?, Ids::Vocab(vocab));
+        require!(
+            !options.weighting.uses_idf() && options.n_features.is_none(),
+            "an idf or hashing needs a fit"
+        );
+        Ok(Self { options, is_fixed: true, lexicon, idf: None, documents: 0, terms: 0 })
+    }
+
+    fn fit_with<'a>(
+        tokenizer: &Tokenizer,
+        mut options: VectorizerOptions,
+        documents: Documents<'a>,
+        keeps_ids: bool,
+        run: &Run,
+    ) -> Result<(Self, Corpus<'a>)> {
+        let rules = options.resolve(tokenizer)?;
+        let (hashing, weighting) = (options.hashing(), &options.weighting);
+        if let Some(hashing) = hashing.filter(|_| !weighting.uses_idf()) {
+            let lexicon = Lexicon::new(rules, Ids::Hashed(hashing));
+            return Ok((
+                Self { options, is_fixed: false, lexicon, idf: None, documents: 0, terms: 0 },
+                documents.into(),
+            ));
+        }
+        let (specials, counts_once) = (Specials::default(), weighting.is_binary());
+        let fit = Fit { options: &options.vocab, specials, hashing, counts_once, keeps_ids };
+        let fitted = Lexicon::fit(rules, fit, documents, run)?;
+
+        let (lexicon, documents, terms) = (fitted.lexicon, fitted.documents, fitted.terms);
+        require!(
+            documents > 0 || !weighting.uses_idf(),
+            "this `weight` learns from documents, and there are none"
+        );
+        let document_counts =
+            lexicon.vocab().map_or(&fitted.hashed_document_counts[..], |it| it.document_counts());
+        let idf = weighting.uses_idf().then(|| weighting.idf(document_counts, documents));
+        let is_fixed = options.vocab.vocabulary.take().is_some();
+        Ok((Self { options, is_fixed, lexicon, idf, documents, terms }, fitted.kept))
+    }
+
+    /// A row for each document. Unknown terms have no column.
+    ///
+    /// # Errors
+    /// If reading fails.
+    pub fn transform<'a>(&self, corpus: impl Into<Corpus<'a>>, run: &Run) -> Result<Matrix> {
+        self.transform_with_idf(corpus, self.idf(), run)
+    }
+
+    /// [`Vectorizer::transform`] with the caller's factor for each column in place of the idf.
+    ///
+    /// # Errors
+    /// If reading fails, or `idf` has the wrong length.
+    pub fn transform_with_idf<'a>(
+        &self,
+        corpus: impl Into<Corpus<'a>>,
+        idf: Option<&[f64]>,
+        run: &Run,
+    ) -> Result<Matrix> {
+        let (columns, sign_bits) = (self.columns(), u32::from(self.options.alternate_sign));
+        require!(
+            idf.is_none_or(|idf| idf.len() == columns),
+            "the idf must have a value for each of the {columns} columns"
+        );
+        let mut batches = Vec::new();
+        let sink = |batch| {
+            batches.push(batch);
+            Ok(())
+        };
+        self.lexicon.map_rows(
+            corpus.into(),
+            run,
+            |rows| Ok(SortedRows::new(rows, sign_bits, run)),
+            sink,
+        )?;
+        let average_length = self.terms.max(1) as f64 / self.documents.max(1) as f64;
+        let weigher = Weigher { weighting: &self.options.weighting, idf, average_length };
+        assemble(batches, columns, sign_bits, &weigher, run)
+    }
+
+    /// The number of columns.
+    pub fn columns(&self) -> usize {
+        self.lexicon.size()
+    }
+
+    /// The columns' terms, unless they are hashed.
+    pub fn vocab(&self) -> Option<&Arc<Vocab>> {
+        self.lexicon.vocab()
+    }
+
+    /// Each column's inverse document frequency, for TF-IDF and BM25.
+    pub fn idf(&self) -> Option<&[f64]> {
+        self.idf.as_deref()
+    }
+
+    /// The tokenizer.
+    pub fn tokenizer(&self) -> &Tokenizer {
+        &self.lexicon.rules.tokenizer
+    }
+
+    /// Options that would fit this vectorizer again, with every default resolved.
+    pub fn options(&self) -> VectorizerOptions {
+        let mut options = self.options.clone();
+        options.vocab.vocabulary =
+            self.vocab().filter(|_| self.is_fixed).map(|vocab| vocab.as_ref().into());
+        options
+    }
+
+    pub(crate) fn store<'a>(&'a self, file: &mut Writer<'a>) {
+        file.set("options", &self.options);
+        file.set("fixed_vocabulary", self.is_fixed);
+        file.set("documents", self.documents);
+        file.set("terms", self.terms);
+        self.vocab().inspect(|vocab| vocab.store(file));
+        self.idf().inspect(|idf| file.array("idf", idf));
+    }
+
+    pub(crate) fn restore(tokenizer: &Tokenizer, file: &Container) -> Result<Self> {
+        let mut options: VectorizerOptions = file.get("options")?;
+        let rules = options.resolve(tokenizer).map_err(|cause| file.damaged(cause))?;
+        let ids = match options.hashing() {
+            Some(hashing) => Ids::Hashed(hashing),
+            None => Ids::Vocab(Vocab::restore(file)?.into()),
+        };
+        let lexicon = Lexicon::new(rules, ids);
+        let idf = options
+            .weighting
+            .uses_idf()
+            .then(|| file.array("idf", Some(lexicon.size())))
+            .transpose()?;
+        let (documents, terms) = (file.get("documents")?, file.get("terms")?);
+        Ok(Self {
+            options,
+            is_fixed: file.get("fixed_vocabulary")?,
+            lexicon,
+            idf,
+            documents,
+            terms,
+        })
+    }
+}

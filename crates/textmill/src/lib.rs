@@ -1,0 +1,58 @@
+//! Raw text in, the numbers that models eat out.
+//!
+//! ```
+//! use textmill::{Run, Tokenizer, Vectorizer, VectorizerOptions};
+//!
+//! let documents = ["The red fox.", "A red hen!"];
+//! let (tokenizer, run) = (Tokenizer::default(), Run::new());
+//! let options = VectorizerOptions::default();
+//! let (vectorizer, matrix) = Vectorizer::fit_transform(&tokenizer, options, &documents, &run)?;
+//!
+//! assert_eq!((matrix.rows(), matrix.columns), (2, 5));
+//! assert_eq!(vectorizer.vocab().unwrap().token(0), Some("red"));
+//! # Ok::<(), textmill::Error>(())
+//! ```
+//!
+//! | Job | Type |
+//! |---|---|
+//! | Read documents from files | [`Reader`] |
+//! | Text to tokens | [`Tokenizer`] |
+//! | Token counts and ids | [`Vocab`] |
+//! | Id sequences | [`Encoder`] |
+//! | Bag of words, TF-IDF, BM25 | [`Vectorizer`] |
+//! | Save and load | [`Model`] |
+//! | Threads, progress, cancelling, what was lost | [`Run`] |
+
+#![forbid(unsafe_code)]
+
+mod buffers;
+mod clean;
+mod corpus;
+mod encode;
+mod error;
+mod files;
+mod model;
+mod options;
+mod tokenize;
+mod vocab;
+mod work;
+
+pub use buffers::{Interner, Ragged, Strings};
+pub use clean::Normalize;
+pub use corpus::{Batch, DocumentUnit, Documents, InputFormat, Quoting, ReadOptions, Reader};
+pub use encode::{
+    Encoder, EncoderOptions, IdType, Idf, Layout, Matrix, MatrixFormat, Norm, Padded,
+    SequenceFormat, Side, Tf, ValueType, Values, Vectorizer, VectorizerOptions, Weight, Weighting,
+};
+pub use error::{Error, Result};
+pub use files::Output;
+pub use model::Model;
+pub use tokenize::{
+    Preset, PythonAccents, PythonChars, PythonRules, PythonUnit, Token, TokenFormat, Tokenizer,
+    TokenizerOptions, Unit,
+};
+pub use vocab::{
+    Analyzer, Corpus, Direction, Frequency, Order, Ties, Vocab, VocabFormat, VocabOptions,
+    Vocabulary,
+};
+pub use work::{Progress, Run, Summary};

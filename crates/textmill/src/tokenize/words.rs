@@ -1,0 +1,136 @@
+//! Words: UAX #29 and ICU's dictionaries, tailored for text as people type it.
+
+use std::ops::Range;
+
+use icu_properties::CodePointMapData;
+use icu_properties::props::{GeneralCategory, GeneralCategoryGroup, WordBreak};
+use icu_segmenter::WordSegmenter;
+use textmill_kernels::KeyRules;
+
+use crate::Result;
+
+/// Cuts only where [`split`] always does.
+pub(super) fn key_rules(keep_punctuation: bool, lowercase: bool) -> KeyRules {
+    if keep_punctuation {
+        return super::whitespace_rules(lowercase);
+    }
+    // An apostrophe may end a Hebrew word, and a double quote may stand inside one.
+    let inside = |byte: u8| byte.is_ascii_alphanumeric() || b"_'".contains(&byte);
+    KeyRules::new(inside, |byte| b".,;\"".contains(&byte), lowercase)
+}
+
+pub(super) fn split(
+    text: &str,
+    keep_punctuation: bool,
+    emit: &mut dyn FnMut(Range<usize>) -> Result<()>,
+) -> Result<()> {
+    if is_one_word(text) {
+        return emit(0..text.len());
+    }
+    let segmenter = WordSegmenter::new_dictionary(Default::default());
+    let mut base = 0;
+    for cut in tailored_cuts(text).chain([text.len()]) {
+        let mut start = base;
+        for end in segmenter.segment_str(&text[base..cut]).skip(1).map(|end| base + end) {
+            let is_blank = |c: char| c.is_whitespace() || c.is_control();
+            let segment = text[start..end].trim_start_matches(is_blank);
+            let (from, segment) = (end - segment.len(), segment.trim_end_matches(is_blank));
+            if !segment.is_empty() && (keep_punctuation || is_word(segment)) {
+                emit(from..from + segment.len())?;
+            }
+            start = end;
+        }
+        base = cut;
+    }
+    Ok(())
+}
+
+/// The common case, which needs no segmenter.
+fn is_one_word(text: &str) -> bool {
+    if text.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        return !text.is_empty();
+    }
+    let is_plain = |c: char| {
+        let is_spaced_script = matches!(c, '\0'..='\u{DFF}' | '\u{10A0}'..='\u{10FF}' | '\u{1E00}'..='\u{1FFF}' | '\u{AC00}'..='\u{D7A3}');
+        is_spaced_script
+            && matches!(
+                word_break(c),
+                WordBreak::ALetter
+                    | WordBreak::HebrewLetter
+                    | WordBreak::Numeric
+                    | WordBreak::Extend
+            )
+    };
+    text.starts_with(is_letter) && text.chars().all(is_plain)
+}
+
+/// Breaks that UAX #29 lacks: at a colon, as in `Error:timeout`, and at a full stop between two runs
+/// of two or more letters, as in `end.Start` but not `U.S.A`.
+fn tailored_cuts(text: &str) -> impl Iterator<Item = usize> {
+    fn starts_with_two_letters(chars: impl Iterator<Item = char>) -> bool {
+        chars
+            .filter(|&c| word_break(c) != WordBreak::Extend)
+            .take(2)
+            .filter(|&c| is_letter(c))
+            .count()
+            == 2
+    }
+    let cuts = text.char_indices().filter(|&(at, c)| match c {
+        ':' | '：' => true,
+        '.' | '．' => {
+            starts_with_two_letters(text[..at].chars().rev())
+                && starts_with_two_letters(text[at..].chars().skip(1))
+        }
+        _ => false,
+    });
+    cuts.map(|(at, _)| at)
+}
+
+/// Whether a segment is made of letters or digits, and not of a symbol with something attached.
+fn is_word(segment: &str) -> bool {
+    let is_digit = |c| GeneralCategoryGroup::Number.contains(category(c));
+    let body = segment.trim_start_matches(|c| word_break(c) == WordBreak::ExtendNumLet);
+    let is_attached =
+        |c| matches!(word_break(c), WordBreak::Extend | WordBreak::ZWJ | WordBreak::Format);
+    let opens_a_word = |c| {
+        is_letter(c)
+            || is_digit(c)
+            || matches!(
+                word_break(c),
+                WordBreak::ALetter | WordBreak::Numeric | WordBreak::Katakana
+            )
+    };
+    body.starts_with(|c| opens_a_word(c) && !is_attached(c))
+        && body.contains(|c| is_letter(c) || is_digit(c))
+}
+
+fn is_letter(c: char) -> bool {
+    GeneralCategoryGroup::Letter.contains(category(c))
+}
+
+fn category(c: char) -> GeneralCategory {
+    CodePointMapData::new().get(c)
+}
+
+fn word_break(c: char) -> WordBreak {
+    CodePointMapData::new().get(c)
+}
+
+#[cfg(test)]
+mod tests {
+    use unicode_segmentation::UnicodeSegmentation;
+
+    use super::*;
+
+    #[test]
+    fn the_shortcut_never_joins_what_either_segmenter_splits() {
+        let segmenter = WordSegmenter::new_dictionary(Default::default());
+        let texts = ('\0'..='\u{FFFF}').flat_map(|c| [format!("{c}a{c}{c}"), format!("я{c}1{c}א")]);
+        let taken: Vec<_> = texts.filter(|text| is_one_word(text)).collect();
+        assert!(taken.len() > 20_000);
+        for text in taken {
+            assert_eq!(segmenter.segment_str(&text).count(), 2, "{text:?}");
+            assert_eq!(text.split_word_bounds().count(), 1, "{text:?}");
+        }
+    }
+}

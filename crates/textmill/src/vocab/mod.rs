@@ -1,0 +1,171 @@
+//! Tokens in; counts and then ids out.
+//!
+//! Every fit is count ([`tally`]), merge ([`merge`]) and finish ([`select`]). Each thread numbers
+//! terms as it meets them, and those numbers never reach an output.
+
+mod export;
+mod fixed;
+mod hashing;
+mod lexicon;
+mod merge;
+mod options;
+mod select;
+mod special;
+mod tally;
+mod terms;
+
+use std::sync::OnceLock;
+
+pub use export::{Direction, VocabFormat};
+pub(crate) use hashing::Hashing;
+pub use lexicon::Corpus;
+pub(crate) use lexicon::{Fit, Ids, Lexicon};
+pub use options::{Analyzer, Frequency, Order, Ties, VocabOptions, Vocabulary};
+pub(crate) use special::{Role, Specials};
+pub(crate) use terms::TermRules;
+
+use crate::buffers::{Span, UNKNOWN};
+use crate::files::container::{Container, Writer};
+use crate::{Interner, Result, Strings};
+
+/// Terms with their ids and counts.
+///
+/// ```
+/// use textmill::{Encoder, Run, Tokenizer};
+///
+/// let encoder = Encoder::fit(&Tokenizer::default(), Default::default(), &["a b b"], &Run::new())?;
+/// let vocab = encoder.vocab();
+/// assert!(vocab.tokens().iter().eq(["<pad>", "<unk>", "b", "a"]));
+/// assert_eq!((vocab.get("z"), vocab.id("z"), vocab.counts()[2]), (None, Some(1), 2));
+/// # Ok::<(), textmill::Error>(())
+/// ```
+#[derive(Default)]
+pub struct Vocab {
+    tokens: Strings,
+    counts: Vec<u64>,
+    document_counts: Vec<u64>,
+    special_ids: Vec<u32>,
+    /// The normalised spellings of a fixed vocabulary, and the ids that they stand for.
+    aliases: Strings,
+    alias_ids: Vec<u32>,
+    /// The tokens and then the aliases. Fitting and loading do not need it.
+    index: OnceLock<Interner>,
+}
+
+impl Vocab {
+    /// The number of ids, special tokens included.
+    pub fn len(&self) -> usize {
+        self.tokens.len()
+    }
+
+    /// Whether there are no ids.
+    pub fn is_empty(&self) -> bool {
+        self.tokens.is_empty()
+    }
+
+    /// The terms in id order.
+    pub fn tokens(&self) -> &Strings {
+        &self.tokens
+    }
+
+    /// How often each term occurred. The count of `<unk>` is that of all terms left out.
+    pub fn counts(&self) -> &[u64] {
+        &self.counts
+    }
+
+    /// How many documents held each term; 0 for special tokens.
+    pub fn document_counts(&self) -> &[u64] {
+        &self.document_counts
+    }
+
+    /// The term with this id.
+    pub fn token(&self, id: u32) -> Option<&str> {
+        ((id as usize) < self.len()).then(|| &self.tokens[id as usize])
+    }
+
+    /// The special tokens in id order.
+    pub fn special_tokens(&self) -> impl Iterator<Item = &str> {
+        self.special_ids.iter().map(|&id| &self.tokens[id as usize])
+    }
+
+    /// The id of a term or special token, if it has one.
+    pub fn get(&self, token: &str) -> Option<u32> {
+        let special = self.special_ids.iter().find(|&&id| self.tokens[id as usize] == *token);
+        special.copied().or_else(|| Some(self.find(token.as_bytes())).filter(|&id| id != UNKNOWN))
+    }
+
+    /// The id of a term, or else that of `<unk>`, if there is one.
+    pub fn id(&self, token: &str) -> Option<u32> {
+        self.get(token).or_else(|| self.special(Role::Unknown))
+    }
+
+    pub(crate) fn special(&self, role: Role) -> Option<u32> {
+        self.special_ids
+            .iter()
+            .copied()
+            .find(|&id| Role::of(&self.tokens[id as usize]) == Some(role))
+    }
+
+    /// The id of a term of the text, or [`UNKNOWN`]. Text never finds a special token.
+    fn find(&self, term: &[u8]) -> u32 {
+        self.index().get(term).map_or(UNKNOWN, |entry| self.unalias(entry))
+    }
+
+    fn find_all(&self, text: &[u8], spans: &[Span], ids: &mut Vec<u32>) {
+        let start = ids.len();
+        self.index().get_all(text, spans, ids);
+        if !self.aliases.is_empty() {
+            ids[start..].iter_mut().for_each(|id| *id = self.unalias(*id));
+        }
+    }
+
+    fn unalias(&self, entry: u32) -> u32 {
+        let alias = (entry as usize).checked_sub(self.len()).and_then(|at| self.alias_ids.get(at));
+        alias.copied().unwrap_or(entry)
+    }
+
+    fn index(&self) -> &Interner {
+        self.index.get_or_init(|| {
+            let mut index = Interner::with_capacity(self.len() + self.aliases.len());
+            let mut next = 0;
+            for &special in &self.special_ids {
+                index.intern_strings(&self.tokens, next..special as usize);
+                // No text holds this byte.
+                index.intern(&[&[0xFF], &special.to_le_bytes()[..]].concat());
+                next = special as usize + 1;
+            }
+            index.intern_strings(&self.tokens, next..self.len());
+            index.intern_strings(&self.aliases, 0..self.aliases.len());
+            index
+        })
+    }
+
+    pub(crate) fn store<'a>(&'a self, file: &mut Writer<'a>) {
+        file.strings("vocab.tokens", &self.tokens);
+        file.array("vocab.counts", &self.counts);
+        file.array("vocab.document_counts", &self.document_counts);
+        file.array("vocab.special_ids", &self.special_ids);
+        file.strings("vocab.aliases", &self.aliases);
+        file.array("vocab.alias_ids", &self.alias_ids);
+    }
+
+    pub(crate) fn restore(file: &Container) -> Result<Self> {
+        let (tokens, aliases) = (file.strings("vocab.tokens")?, file.strings("vocab.aliases")?);
+        let vocab = Self {
+            counts: file.array("vocab.counts", Some(tokens.len()))?,
+            document_counts: file.array("vocab.document_counts", Some(tokens.len()))?,
+            special_ids: file.array("vocab.special_ids", None)?,
+            alias_ids: file.array("vocab.alias_ids", Some(aliases.len()))?,
+            tokens,
+            aliases,
+            index: OnceLock::new(),
+        };
+        let is_sound = vocab.special_ids.is_sorted_by(|a, b| a < b)
+            && vocab
+                .special_ids
+                .iter()
+                .chain(&vocab.alias_ids)
+                .all(|&id| (id as usize) < vocab.len());
+        if is_sound { Ok(vocab) } else { Err(file.damaged("it has ids outside its vocabulary")) }
+    }
+}

@@ -1,0 +1,107 @@
+//! Finishes a fit: prunes the counts and gives the ids.
+
+use std::cmp::Reverse;
+
+use textmill_kernels::reserve_large;
+
+use super::merge::Counts;
+use super::{Fit, Order, Ties, Vocab};
+use crate::buffers::UNKNOWN;
+use crate::error::require;
+use crate::{Error, Result, Run, Strings};
+
+/// The vocabulary, and the id in it of each counted term, or [`UNKNOWN`].
+pub(super) fn select(
+    counted: Counts,
+    fit: &Fit,
+    specials: &[String],
+    documents: u64,
+    run: &Run,
+) -> Result<(Vocab, Vec<u32>)> {
+    let kept = choose(&counted, fit, specials, documents, run)?;
+    let mut ids = Vec::new();
+    reserve_large(&mut ids, counted.terms.len());
+    ids.resize(counted.terms.len(), UNKNOWN);
+    for (id, &term) in (specials.len() as u32..).zip(&kept) {
+        ids[term as usize] = id;
+    }
+
+    let Counts { terms, counts, document_counts, firsts } = counted;
+    drop(firsts);
+    if specials.is_empty() && kept.len() == terms.len() && kept.is_sorted() {
+        return Ok((Vocab { tokens: terms, counts, document_counts, ..Vocab::default() }, ids));
+    }
+    let gather = |column: Vec<u64>| {
+        let mut gathered = vec![0; specials.len()];
+        reserve_large(&mut gathered, kept.len());
+        gathered.extend(kept.iter().map(|&term| column[term as usize]));
+        run.check().map(|()| gathered)
+    };
+    let (counts, document_counts) = (gather(counts)?, gather(document_counts)?);
+    let mut tokens = Strings::from_iter(specials);
+    for chunk in kept.chunks(1 << 16) {
+        run.check()?;
+        tokens.gather(&terms, chunk);
+    }
+    let special_ids = (0..specials.len() as u32).collect();
+    Ok((Vocab { tokens, counts, document_counts, special_ids, ..Vocab::default() }, ids))
+}
+
+/// The indices of the terms to keep, in id order.
+fn choose(
+    counted: &Counts,
+    fit: &Fit,
+    specials: &[String],
+    documents: u64,
+    run: &Run,
+) -> Result<Vec<u32>> {
+    let options = fit.options;
+    let (fewest, most) = (options.min_df.of(documents), options.max_df.of(documents));
+    require!(
+        fewest <= most,
+        "`min_df` asks for more documents ({fewest}) than `max_df` allows ({most})"
+    );
+    let passes = |&term: &u32| {
+        counted.counts[term as usize] >= options.min_count
+            && (fewest..=most).contains(&(counted.document_counts[term as usize] as f64))
+            && !specials.iter().any(|special| *special == counted.terms[term as usize])
+    };
+    let mut kept: Vec<u32> = (0..counted.terms.len() as u32).filter(passes).collect();
+    if kept.is_empty() {
+        return Err(Error::NoTerms(
+            "no term is left; lower `min_count` or `min_df`, or raise `max_df`".into(),
+        ));
+    }
+
+    let by_first = |kept: &mut Vec<u32>| sort_by(kept, |term| counted.firsts[term], run);
+    let by_count = |kept: &mut Vec<u32>, counts: &[u64]| {
+        if options.ties == Some(Ties::First) {
+            by_first(kept)?;
+        }
+        sort_by(kept, |term| Reverse(counts[term]), run)
+    };
+    if let Some(limit) = options.max_features.filter(|&limit| limit < kept.len()) {
+        by_count(
+            &mut kept,
+            if fit.counts_once { &counted.document_counts } else { &counted.counts },
+        )?;
+        kept.truncate(limit);
+        kept.sort_unstable();
+    }
+    match options.order {
+        Order::Count => by_count(&mut kept, &counted.counts)?,
+        Order::First => by_first(&mut kept)?,
+        Order::Bytes => {}
+    }
+    Ok(kept)
+}
+
+/// A stable sort, which is nearly linear for the few distinct counts that most terms have.
+fn sort_by<K: Ord + Copy>(terms: &mut [u32], key: impl Fn(usize) -> K, run: &Run) -> Result<()> {
+    let mut keyed = Vec::new();
+    reserve_large(&mut keyed, terms.len());
+    keyed.extend(terms.iter().map(|&term| (key(term as usize), term)));
+    keyed.sort_by_key(|&(key, _)| key);
+    terms.iter_mut().zip(keyed).for_each(|(term, (_, sorted))| *term = sorted);
+    run.check()
+}

@@ -1,0 +1,143 @@
+//! Spreads work over threads and hands the results back in order.
+
+use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::atomic::Ordering;
+use std::sync::{Mutex, mpsc};
+use std::thread;
+
+use super::{Run, TICK};
+use crate::{Error, Result};
+
+impl Run<'_> {
+    /// Applies `work` to each item and gives the results to `sink`, in the order of the items.
+    ///
+    /// The calling thread draws the items and runs `sink`; only a few items are in flight at once.
+    /// Each worker owns one state, made by `start` from the worker's number, and sees its items in
+    /// order. The states are returned. A single item is handled without starting a thread.
+    pub(crate) fn map_with<I: Send, S: Send, O: Send>(
+        &self,
+        items: impl Iterator<Item = Result<I>>,
+        start: impl Fn(usize) -> S + Sync,
+        work: impl Fn(&mut S, I) -> Result<O> + Sync,
+        mut sink: impl FnMut(O) -> Result<()>,
+    ) -> Result<Vec<S>> {
+        let mut items = items.fuse().peekable();
+        let first = items.next().transpose()?;
+        let threads = if items.peek().is_some() { self.threads() } else { 1 };
+        let mut items = first.map(Ok).into_iter().chain(items);
+        if threads == 1 {
+            let mut state = start(0);
+            for item in items {
+                self.check()?;
+                sink(work(&mut state, item?)?)?;
+            }
+            return Ok(vec![state]);
+        }
+
+        let (send_job, jobs) = mpsc::channel::<(usize, I)>();
+        let (send_result, results) = mpsc::channel();
+        let jobs = Mutex::new(jobs);
+        let serve = |number| {
+            let mut state = start(number);
+            while let Some((index, item)) = jobs.lock().ok().and_then(|jobs| jobs.recv().ok()) {
+                let result = catch_unwind(AssertUnwindSafe(|| {
+                    self.check()?;
+                    work(&mut state, item)
+                }));
+                send_result.send((index, result)).expect("the receiver outlives the workers");
+            }
+            state
+        };
+        thread::scope(|scope| {
+            let mut workers = Vec::new();
+            let mut feed = || {
+                let (mut sent, mut done, mut early) = (0, 0, BTreeMap::new());
+                loop {
+                    self.check()?;
+                    if sent - done < 8 + 2 * threads
+                        && let Some(item) = items.next()
+                    {
+                        send_job.send((sent, item?)).expect("the receiver outlives the sender");
+                        sent += 1;
+                        if workers.len() < threads {
+                            let number = workers.len();
+                            let worker =
+                                thread::Builder::new().spawn_scoped(scope, move || serve(number));
+                            workers.push(worker.map_err(no_thread)?);
+                        }
+                    } else if sent == done {
+                        return Ok(());
+                    } else {
+                        early.extend(results.recv_timeout(TICK));
+                    }
+                    early.extend(results.try_iter());
+                    while let Some(result) = early.remove(&done) {
+                        sink(result.unwrap_or_else(|panic| resume_unwind(panic))?)?;
+                        done += 1;
+                    }
+                }
+            };
+            let outcome: Result<()> = feed();
+            self.stopped.store(outcome.is_err(), Ordering::Relaxed);
+            drop(send_job);
+            let join = |worker: thread::ScopedJoinHandle<S>| {
+                worker.join().unwrap_or_else(|panic| resume_unwind(panic))
+            };
+            let states = workers.into_iter().map(join).collect();
+            self.stopped.store(false, Ordering::Relaxed);
+            outcome.map(|()| states)
+        })
+    }
+
+    /// [`Self::map_with`] for a known number of items that need no state, reported as `stage`.
+    pub(crate) fn map<I: Send, O: Send>(
+        &self,
+        stage: &'static str,
+        items: impl IntoIterator<Item = I, IntoIter: ExactSizeIterator>,
+        work: impl Fn(I) -> Result<O> + Sync,
+        mut sink: impl FnMut(O) -> Result<()>,
+    ) -> Result<()> {
+        let items = items.into_iter();
+        let (mut done, total) = (0, items.len());
+        self.step(stage, done, total);
+        let sink = |result| {
+            done += 1;
+            self.step(stage, done, total);
+            sink(result)
+        };
+        self.map_with(items.map(Ok), |_| (), |(), item| work(item), sink).map(drop)
+    }
+}
+
+fn no_thread(cause: std::io::Error) -> Error {
+    Error::Invalid(format!("cannot start a thread ({cause}); lower `threads`"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn results_keep_their_order_and_the_first_error_wins() {
+        for threads in [1, 2, 7] {
+            let (run, mut seen) = (Run::new().with_threads(threads), Vec::new());
+            let work =
+                |item| if item < 300 { Ok(item) } else { Err(Error::Invalid(format!("{item}"))) };
+            let outcome = run.map("", 0..500, work, |item| {
+                seen.push(item);
+                Ok(())
+            });
+            assert_eq!(outcome.unwrap_err().to_string(), "300");
+            assert_eq!(seen, Vec::from_iter(0..300));
+            assert!(run.check().is_ok(), "a run can be used again after a failure");
+        }
+    }
+
+    #[test]
+    #[should_panic(expected = "in a worker")]
+    fn a_panic_reaches_the_caller() {
+        let work = |item| if item == 5 { panic!("in a worker") } else { Ok(()) };
+        let _ = Run::new().with_threads(2).map("", 0..50, work, Ok);
+    }
+}
