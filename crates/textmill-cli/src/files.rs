@@ -1,0 +1,148 @@
+//! The files that a verb reads and writes.
+
+use std::io::{self, IsTerminal};
+use std::path::{self, Path, PathBuf};
+
+use clap::Args;
+use same_file::Handle;
+use textmill::{Error, Model, Output, ReadOptions, Reader, Result};
+
+/// The documents to read.
+#[derive(Args)]
+pub struct Input {
+    /// Files or folders: plain text, CSV, TSV or JSON Lines, also in gzip or zstd. By default, or
+    /// for -, standard input.
+    #[arg(value_name = "INPUT")]
+    pub paths: Vec<PathBuf>,
+
+    #[command(flatten, next_help_heading = "Reading")]
+    options: ReadOptions,
+
+    /// A table's first row is data.
+    #[arg(long, conflicts_with = "header")]
+    no_header: bool,
+}
+
+impl Input {
+    pub fn reader(self) -> Result<Reader> {
+        let header = if self.no_header { Some(false) } else { self.options.header };
+        Reader::new(or_stdin(self.paths)?, ReadOptions { header, ..self.options })
+    }
+}
+
+/// The paths, or standard input if something is piped in.
+pub fn or_stdin(paths: Vec<PathBuf>) -> Result<Vec<PathBuf>> {
+    if paths.is_empty() && io::stdin().is_terminal() {
+        return Err(Error::Invalid(
+            "there is no input; name a file or a folder, or - to type it".into(),
+        ));
+    }
+    Ok(if paths.is_empty() { vec!["-".into()] } else { paths })
+}
+
+/// Where the result goes, and the model that is saved or applied.
+#[derive(Args)]
+pub struct Targets {
+    /// Write here, in the format that the extension names, and not to standard output.
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+
+    /// Keep what was fitted in this .tm file.
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+
+    /// Apply what is in this .tm file, and fit nothing.
+    #[arg(long, value_name = "FILE")]
+    model: Option<PathBuf>,
+}
+
+impl Targets {
+    /// The part of the `--model` that `pick` finds, which is `wanted`.
+    pub fn load<T>(
+        &self,
+        wanted: &str,
+        pick: impl FnOnce(Model) -> Option<T>,
+    ) -> Result<Option<T>> {
+        self.model.as_deref().map(|path| load(path, wanted, pick)).transpose()
+    }
+
+    /// Opens the outputs before any work is done, so that a wrong path fails at once.
+    pub fn open<'a>(
+        &'a self,
+        inputs: impl Iterator<Item = &'a Path>,
+        extra: Option<&Path>,
+    ) -> Result<Outputs> {
+        let written = [self.output.as_deref(), self.save.as_deref(), extra];
+        refuse_overlap(
+            inputs.chain(self.model.as_deref()),
+            &written.into_iter().flatten().collect::<Vec<_>>(),
+        )?;
+        let [model, extra] =
+            [self.save.as_deref(), extra].map(|path| path.map(Output::create).transpose());
+        Ok(Outputs { data: open_data(self.output.as_deref())?, model: model?, extra: extra? })
+    }
+}
+
+pub fn load<T>(path: &Path, wanted: &str, pick: impl FnOnce(Model) -> Option<T>) -> Result<T> {
+    let model = Model::load(path)?;
+    let message = format!("this model is of the kind {}, and holds no {wanted}", model.kind());
+    pick(model).ok_or(Error::Content { path: path.into(), line: None, message })
+}
+
+pub fn open_data(path: Option<&Path>) -> Result<Output> {
+    path.filter(|&path| path != "-").map_or_else(|| Ok(Output::stdout()), Output::create)
+}
+
+/// Fails if an output is an input, or another output.
+pub fn refuse_overlap<'a>(inputs: impl Iterator<Item = &'a Path>, outputs: &[&Path]) -> Result<()> {
+    let refuse = |path: &Path, message: &str| {
+        Err(Error::Content { path: path.into(), line: None, message: message.into() })
+    };
+    for (at, path) in outputs.iter().enumerate() {
+        if outputs[..at].iter().any(|other| path::absolute(other).ok() == path::absolute(path).ok())
+        {
+            return refuse(path, "two outputs would go to this file; give each its own");
+        }
+    }
+    // Opening a named pipe would wait for its other end.
+    let handle = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();
+    let existing: Vec<_> = outputs.iter().filter_map(|&path| Some((path, handle(path)?))).collect();
+    for input in inputs.take_while(|_| !existing.is_empty()) {
+        let input = if input == "-" { Handle::stdin().ok() } else { handle(input) };
+        if let Some((path, _)) = existing.iter().find(|(_, output)| Some(output) == input.as_ref())
+        {
+            return refuse(
+                path,
+                "this file is an input, and would be overwritten; write elsewhere",
+            );
+        }
+    }
+    Ok(())
+}
+
+pub struct Outputs {
+    pub data: Output,
+    pub extra: Option<Output>,
+    model: Option<Output>,
+}
+
+impl Outputs {
+    /// Puts every file in place if the data was `written`, or if its reader has merely left.
+    pub fn finish(mut self, model: &Model, written: Result<()>) -> Result<()> {
+        if written.as_ref().is_err_and(|error| !is_closed_pipe(error)) {
+            return written;
+        }
+        if let Some(output) = &mut self.model {
+            output.write(&model.to_bytes()?)?;
+        }
+        let written = written.and_then(|()| self.data.finish());
+        if written.as_ref().err().is_none_or(is_closed_pipe) {
+            [self.model, self.extra].into_iter().flatten().try_for_each(Output::finish)?;
+        }
+        written
+    }
+}
+
+pub fn is_closed_pipe(error: &Error) -> bool {
+    matches!(error, Error::Io { source, .. } if source.kind() == io::ErrorKind::BrokenPipe)
+}

@@ -1,0 +1,90 @@
+//! What every verb shares: threads, the progress bar and the closing words.
+
+use std::io::{self, Write};
+use std::time::Duration;
+
+use clap::parser::ValueSource;
+use clap::{ArgMatches, Args, Command};
+use indicatif::{ProgressBar, ProgressStyle};
+use textmill::{Error, Progress, Result, Run};
+
+use crate::files::is_closed_pipe;
+use crate::messages::with_flags;
+
+/// A job that ends sooner than this shows no bar.
+const PATIENCE: Duration = Duration::from_millis(300);
+
+pub struct Job<'a> {
+    pub run: Run<'a>,
+    matches: &'a ArgMatches,
+    bar: ProgressBar,
+    is_quiet: bool,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(matches: &'a ArgMatches, threads: Option<usize>, is_quiet: bool) -> Self {
+        let style = ProgressStyle::with_template("{prefix:>9} {bar:30} {percent:>3}%  {msg}");
+        let bar = ProgressBar::new(1000).with_style(style.expect("the template is valid"));
+        let mut run = Run::new().with_threads(threads.unwrap_or(0));
+        if !is_quiet && !bar.is_hidden() {
+            let bar = bar.clone();
+            run = run.with_watcher(move |progress| {
+                show(&bar, progress);
+                Ok(())
+            });
+        }
+        let matches = matches.subcommand().map_or(matches, |(_, matches)| matches);
+        Self { run, matches, bar, is_quiet }
+    }
+
+    /// Whether the option called `id` was typed.
+    pub fn is_given(&self, id: &str) -> bool {
+        self.matches.value_source(id) == Some(ValueSource::CommandLine)
+    }
+
+    /// Fails if an option of `Fitted` was typed, other than those of `Free`.
+    pub fn refuse_beside_model<Fitted: Args, Free: Args>(&self) -> Result<()> {
+        let (fitted, free) =
+            (Fitted::augment_args(Command::new("")), Free::augment_args(Command::new("")));
+        let mut fixed = fitted
+            .get_arguments()
+            .filter(|it| free.get_arguments().all(|free| free.get_id() != it.get_id()));
+        match fixed
+            .find(|option| self.is_given(option.get_id().as_str()))
+            .and_then(|option| option.get_long())
+        {
+            Some(flag) => Err(Error::Invalid(format!(
+                "--{flag} was settled when the model was fitted; leave out it or `model`"
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    /// Prints the summary or the error, and returns the exit status.
+    pub fn report(self, outcome: Result<()>) -> u8 {
+        self.bar.finish_and_clear();
+        let summary = self.run.take_summary();
+        let (lines, status) = match outcome {
+            Err(error) if is_closed_pipe(&error) => (Vec::new(), 0),
+            Err(error) => (vec![format!("error: {error}")], 1),
+            Ok(()) if self.is_quiet || summary == Default::default() => (Vec::new(), 0),
+            Ok(()) => {
+                let hints = summary.hints.iter().map(|hint| format!("hint: {hint}"));
+                ([summary.to_string()].into_iter().chain(hints).collect(), 0)
+            }
+        };
+        for line in lines {
+            // There is nowhere left to report a failure to print.
+            let _ = writeln!(io::stderr(), "{}", with_flags(&line));
+        }
+        status
+    }
+}
+
+fn show(bar: &ProgressBar, Progress { stage, documents, fraction }: Progress) {
+    if bar.elapsed() > PATIENCE {
+        bar.set_prefix(stage);
+        bar.set_message(format!("{documents} documents"));
+        bar.set_position((1000.0 * fraction.unwrap_or(0.0)) as u64);
+    }
+}

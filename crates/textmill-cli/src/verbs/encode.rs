@@ -1,0 +1,77 @@
+use std::sync::Arc;
+
+use clap::Args;
+use textmill::{
+    Corpus, Encoder, EncoderOptions, Layout, Model, Result, SequenceFormat, Tokenizer,
+    TokenizerOptions,
+};
+
+use super::NoOptions;
+use crate::files::{Input, Targets};
+use crate::job::Job;
+
+#[derive(Args)]
+pub struct Encode {
+    #[command(flatten)]
+    targets: Targets,
+
+    /// Write each id as a row of zeros with a single 1.
+    #[arg(long)]
+    one_hot: bool,
+
+    #[command(flatten)]
+    input: Input,
+
+    #[command(flatten, next_help_heading = "Tokens")]
+    tokenizer: TokenizerOptions,
+
+    #[command(flatten)]
+    encoder: EncoderOptions,
+}
+
+impl Encode {
+    pub fn run(self, job: &Job) -> Result<()> {
+        let saved = self.targets.load("encoder", into_encoder)?;
+        let reader = self.input.reader()?;
+        let mut outputs = self.targets.open(reader.files(), None)?;
+        let format = SequenceFormat::for_path(outputs.data.path())?;
+
+        let (encoder, corpus) = match saved {
+            Some(mut encoder) => {
+                job.refuse_beside_model::<TokenizerOptions, NoOptions>()?;
+                job.refuse_beside_model::<EncoderOptions, Layout>()?;
+                encoder.set_layout(overlay(encoder.layout(), self.encoder.layout, job))?;
+                (encoder, Corpus::from(&reader))
+            }
+            None => Encoder::fit_and_keep(
+                &Tokenizer::new(self.tokenizer)?,
+                self.encoder,
+                &reader,
+                &job.run,
+            )?,
+        };
+        let write = if self.one_hot { Encoder::write_one_hot } else { Encoder::write };
+        let written = write(&encoder, corpus, format, &mut outputs.data, &job.run);
+        outputs.finish(&Model::Encoder(encoder.into()), written)
+    }
+}
+
+pub fn into_encoder(model: Model) -> Option<Encoder> {
+    match model {
+        Model::Encoder(encoder) => Arc::into_inner(encoder),
+        _ => None,
+    }
+}
+
+/// The saved layout, with the options that were typed in place of its own.
+fn overlay(saved: &Layout, typed: Layout, job: &Job) -> Layout {
+    let shape = if job.is_given("length") || job.is_given("flat") { &typed } else { saved };
+    let source = |id| if job.is_given(id) { &typed } else { saved };
+    Layout {
+        length: shape.length,
+        flat: shape.flat,
+        padding: source("padding").padding,
+        truncating: source("truncating").truncating,
+        dtype: source("dtype").dtype,
+    }
+}

@@ -1,0 +1,70 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use textmill::{
+    Error, MatrixFormat, Model, Result, Tokenizer, TokenizerOptions, Vectorizer, VectorizerOptions,
+    VocabFormat,
+};
+
+use super::NoOptions;
+use crate::files::{Input, Targets};
+use crate::job::Job;
+
+#[derive(Args)]
+pub struct Vectorize {
+    #[command(flatten)]
+    targets: Targets,
+
+    /// Write the columns' terms here: one a line, or a JSON array.
+    #[arg(long, value_name = "FILE", conflicts_with = "n_features")]
+    feature_names: Option<PathBuf>,
+
+    #[command(flatten)]
+    input: Input,
+
+    #[command(flatten, next_help_heading = "Tokens")]
+    tokenizer: TokenizerOptions,
+
+    #[command(flatten)]
+    vectorizer: VectorizerOptions,
+}
+
+impl Vectorize {
+    pub fn run(self, job: &Job) -> Result<()> {
+        let saved = self.targets.load("vectorizer", |model| match model {
+            Model::Vectorizer(vectorizer) => Some(vectorizer),
+            _ => None,
+        })?;
+        let reader = self.input.reader()?;
+        let mut outputs = self.targets.open(reader.files(), self.feature_names.as_deref())?;
+        let format = MatrixFormat::for_path(outputs.data.path())?;
+        let names_format = self
+            .feature_names
+            .as_ref()
+            .map(|path| VocabFormat::for_path(path, None, VocabFormat::Tokens));
+        let names_format = names_format.transpose()?;
+
+        let (vectorizer, matrix) = match saved {
+            Some(vectorizer) => {
+                job.refuse_beside_model::<TokenizerOptions, NoOptions>()?;
+                job.refuse_beside_model::<VectorizerOptions, NoOptions>()?;
+                let matrix = vectorizer.transform(&reader, &job.run)?;
+                (vectorizer, matrix)
+            }
+            None => {
+                let tokenizer = Tokenizer::new(self.tokenizer)?;
+                let (vectorizer, matrix) =
+                    Vectorizer::fit_transform(&tokenizer, self.vectorizer, &reader, &job.run)?;
+                (vectorizer.into(), matrix)
+            }
+        };
+        if let Some((output, format)) = outputs.extra.as_mut().zip(names_format) {
+            let hashed = || {
+                Error::Invalid("this model hashes its terms, so it has no `feature_names`".into())
+            };
+            vectorizer.vocab().ok_or_else(hashed)?.write(format, output)?;
+        }
+        let written = matrix.write(format, &mut outputs.data, &job.run);
+        outputs.finish(&Model::Vectorizer(vectorizer), written)
+    }
+}
