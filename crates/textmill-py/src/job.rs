@@ -1,0 +1,53 @@
+//! Runs a job without the GIL, with progress and Ctrl-C.
+
+use std::time::{Duration, Instant};
+
+use pyo3::prelude::*;
+use textmill::{Progress, Run, Summary};
+
+use crate::errors::{OrRaise, carry, with_keywords};
+
+/// A job that ends sooner than this shows no progress.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+/// The fields of `textmill.Summary`, in its order.
+pub type SummaryFields = (u64, u64, u64, u64, u64, u64, Vec<String>);
+
+pub fn run<T: Send>(
+    py: Python,
+    threads: Option<usize>,
+    job: impl FnOnce(&Run) -> textmill::Result<T> + Send,
+) -> PyResult<(T, SummaryFields)> {
+    let start = Instant::now();
+    let watch = |Progress { stage, documents, fraction }| {
+        Python::attach(|py| {
+            py.check_signals()?;
+            if start.elapsed() > PATIENCE {
+                py.import("textmill._progress")?
+                    .call_method1("show", (stage, documents, fraction))?;
+            }
+            Ok(())
+        })
+        .map_err(carry)
+    };
+    let run = Run::new().with_threads(threads.unwrap_or(0)).with_watcher(watch);
+    let outcome = py.detach(|| job(&run));
+    if start.elapsed() > PATIENCE {
+        py.import("textmill._progress")?.call_method0("clear")?;
+    }
+    let Summary {
+        documents,
+        empty_documents,
+        tokens,
+        unknown_tokens,
+        truncated,
+        skipped_rows,
+        hints,
+        ..
+    } = run.take_summary();
+    let hints = hints.iter().map(|hint| with_keywords(hint)).collect();
+    Ok((
+        outcome.or_raise()?,
+        (documents, empty_documents, tokens, unknown_tokens, truncated, skipped_rows, hints),
+    ))
+}

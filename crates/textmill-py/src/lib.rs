@@ -1,0 +1,44 @@
+//! The extension module behind the `textmill` package. It only converts.
+
+mod arrays;
+mod documents;
+mod encoder;
+mod errors;
+mod job;
+mod model;
+mod options;
+mod tokenizer;
+mod vectorizer;
+mod vocab;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+mod _core {
+    use std::ffi::OsString;
+
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use crate::{
+        documents::{Batches, Reader},
+        encoder::Encoder,
+        model::Model,
+        options::defaults,
+        tokenizer::{CharSet, Tokenizer},
+        vectorizer::{Vectorizer, weigh},
+        vocab::{Vocab, read_vocabulary},
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pymodule_export]
+    const LONGEST_NGRAM: usize = textmill::VocabOptions::LONGEST_NGRAM;
+
+    /// Runs the command, and returns its exit status.
+    #[pyfunction]
+    fn main(py: Python, arguments: Vec<OsString>) -> u8 {
+        py.detach(|| textmill_cli::main(arguments))
+    }
+}

@@ -1,0 +1,59 @@
+"""Raw text in, the numbers that models eat out.
+
+>>> import textmill as tm
+>>> tm.Vectorizer().fit_transform(["The red fox.", "A red hen!"]).shape
+(2, 5)
+"""
+
+from importlib import import_module
+
+from ._core import VERSION as __version__
+
+# Names are imported on first use, so that the command starts without NumPy.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ._documents import Reader, read
+    from ._encoder import Encoder
+    from ._estimator import NotFittedError
+    from ._load import load
+    from ._progress import show_progress
+    from ._ragged import Ragged
+    from ._summary import Summary
+    from ._tokenizer import Tokenizer
+    from ._vectorizer import Vectorizer
+    from ._vocab import Vocab
+
+__all__ = [
+    "Encoder",
+    "NotFittedError",
+    "Ragged",
+    "Reader",
+    "Summary",
+    "Tokenizer",
+    "Vectorizer",
+    "Vocab",
+    "__version__",
+    "load",
+    "read",
+    "show_progress",
+]
+
+_HOMES = {
+    "NotFittedError": "estimator",
+    "Reader": "documents",
+    "read": "documents",
+    "show_progress": "progress",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module 'textmill' has no attribute {name!r}")
+        value = getattr(import_module(f"._{_HOMES.get(name, name.lower())}", __name__), name)
+        globals()[name] = value
+        return value
+
+
+def __dir__() -> list[str]:
+    return __all__

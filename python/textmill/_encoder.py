@@ -1,0 +1,111 @@
+"""Documents as sequences of ids."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from . import _core
+from ._documents import Documents, as_documents
+from ._fitted import Fitted, Vocabulary
+from ._ragged import Ragged
+from ._summary import summarize
+from ._tokenizer import Tokenizer
+
+
+class Encoder(Fitted[_core.Encoder]):
+    """Builds a vocabulary, and turns documents into sequences of ids and back.
+
+    ngram_range, analyzer: what a term is.
+    min_count, min_df, max_df, max_features: which terms are kept. The rest become `<unk>`.
+    order, ties: the order of the ids, after the special tokens.
+    vocabulary: a fixed vocabulary, as a list, a dict or a file. It needs no `fit`.
+    special_tokens: by default `<pad>` and `<unk>`, with the ids 0 and 1.
+    bos, eos: put `<bos>` before and `<eos>` after each sequence. Both survive a cut.
+    length, padding, truncating: pad or cut each sequence, and on which side.
+    flat: join all documents into one sequence.
+    dtype: int32 or int64.
+
+    >>> Encoder(length=3).fit(["red fox", "red hen"]).transform(["Red owl"]).tolist()
+    [[2, 1, 0]]
+    """
+
+    _kind = _core.Encoder
+
+    def __init__(
+        self,
+        *,
+        tokenizer: Tokenizer | None = None,
+        preset: Literal["d2l"] | None = None,
+        ngram_range: tuple[int, int] = (1, 1),
+        analyzer: Literal["word", "char", "char_wb"] = "word",
+        min_count: int = 1,
+        min_df: float = 1,
+        max_df: float = 1.0,
+        max_features: int | None = None,
+        order: Literal["count", "first", "bytes"] = "count",
+        ties: Literal["bytes", "first"] | None = None,
+        vocabulary: Vocabulary | None = None,
+        special_tokens: Sequence[str] | None = None,
+        bos: bool = False,
+        eos: bool = False,
+        length: int | None = None,
+        padding: Literal["left", "right"] = "right",
+        truncating: Literal["left", "right"] = "right",
+        flat: bool = False,
+        dtype: DTypeLike = "int32",
+        threads: int | None = None,
+    ) -> None:
+        self._store(locals())
+
+    def fit_transform(self, docs: Documents, y: object = None) -> Ragged | NDArray[Any]:
+        """`fit` and `transform` with one reading of `docs`."""
+        return _sequences(self._fit(docs, transforms=True))
+
+    def transform(self, docs: Documents) -> Ragged | NDArray[Any]:
+        """An array of documents × `length`; with `flat`, one sequence; otherwise a `Ragged`."""
+        return _sequences(self._apply(docs, "transform"))
+
+    def encode(self, docs: Documents) -> tuple[NDArray[Any], NDArray[Any], NDArray[np.bool_]]:
+        """The ids, padded to `length` or else to the longest; the lengths; and the mask."""
+        ids, lengths, mask = self._apply(docs, "encode")
+        return ids, lengths, mask
+
+    def one_hot(self, docs: Documents) -> NDArray[np.uint8]:
+        """Documents × `length` × vocabulary, or without `length`, all tokens × vocabulary."""
+        return np.asarray(self._apply(docs, "one_hot"))
+
+    def decode(self, ids: Any, *, keep_special: bool = False) -> str | list[str]:
+        """The text of one sequence, or the texts of several.
+
+        Padding and boundary marks are left out, unless `keep_special` is set.
+        """
+        if not isinstance(ids, Ragged | list | tuple):
+            ids = np.asarray(ids)
+        if isinstance(ids, Ragged):
+            values, offsets = ids.values, ids.offsets.tolist()
+        elif isinstance(ids, np.ndarray) and ids.ndim == 2:
+            values, offsets = ids.ravel(), [row * ids.shape[1] for row in range(len(ids) + 1)]
+        elif len(ids) > 0 and np.ndim(ids[0]) == 1:
+            values = np.concatenate([_integers(row) for row in ids])
+            offsets = np.cumsum([0, *map(len, ids)]).tolist()
+        else:
+            return self._model.decode(_integers(ids), [0, len(ids)], keep_special)[0]
+        return self._model.decode(_integers(values), offsets, keep_special)
+
+    def _apply(self, docs: Documents, method: Literal["transform", "encode", "one_hot"]) -> Any:
+        result, summary = self._model.apply(as_documents(docs), method, self.threads)
+        self.summary_ = summarize(summary)
+        return result
+
+
+def _sequences(result: Any) -> Ragged | NDArray[Any]:
+    return Ragged(*result) if isinstance(result, tuple) else result
+
+
+def _integers(ids: Any) -> NDArray[np.int64]:
+    array = np.asarray(ids)
+    if array.ndim != 1 or array.size > 0 and array.dtype.kind not in "iu":
+        raise TypeError("decode takes integer ids in one or two dimensions")
+    return np.ascontiguousarray(array, dtype=np.int64)

@@ -1,0 +1,102 @@
+"""What an encoder and a vectorizer share."""
+
+import json
+import os
+from collections.abc import Collection, Mapping
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeAlias, TypeVar
+
+from . import _core
+from ._documents import Documents, Path, as_documents
+from ._estimator import Estimator, NotFittedError
+from ._keywords import to_json
+from ._summary import Summary, summarize
+from ._tokenizer import Tokenizer
+from ._vocab import Vocab
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+Vocabulary: TypeAlias = Collection[str] | Mapping[str, int] | Vocab | Path
+Model = TypeVar("Model", _core.Encoder, _core.Vectorizer)
+
+
+class Fitted(Estimator, Generic[Model]):
+    """An estimator around a model in Rust."""
+
+    _kind: ClassVar[Any]
+    summary_: Summary
+    vocab_: Vocab
+    threads: int | None
+
+    def fit(self, docs: Documents, y: object = None) -> "Self":
+        """Learn from `docs`, which are read once. `y` is ignored."""
+        self._fit(docs, transforms=False)
+        return self
+
+    def save(self, path: Path) -> None:
+        """Write a `.tm` file, which `textmill.load` reads."""
+        self._model.save(path)
+
+    def _fit(self, docs: Documents, transforms: bool) -> Any:
+        keywords = self._keywords()
+        tokenizer = keywords.pop("tokenizer") or Tokenizer()
+        if not isinstance(tokenizer, Tokenizer):
+            raise TypeError(
+                "tokenizer takes a textmill.Tokenizer; to use a function of your own, apply it "
+                "first and give the lists of tokens as the documents"
+            )
+        rules, threads = tokenizer._build(keywords.pop("preset")), keywords.pop("threads")
+        model, result, summary = self._kind.fit(
+            rules, to_json(keywords), as_documents(docs), transforms, threads
+        )
+        self._adopt(model)
+        self.summary_ = summarize(summary)
+        return result
+
+    def _keywords(self) -> dict[str, Any]:
+        keywords = self.get_params(deep=False)
+        if isinstance(keywords["vocabulary"], Vocab):
+            keywords["vocabulary"] = keywords["vocabulary"].to_dict()
+        elif isinstance(keywords["vocabulary"], str | os.PathLike):
+            keywords["vocabulary"] = json.loads(_core.read_vocabulary(keywords["vocabulary"]))
+        return keywords
+
+    def _adopt(self, model: Model) -> None:
+        vars(self).pop("vocab_", None)
+        vars(self).pop("idf_", None)
+        vars(self)["_model"] = model
+        if (vocab := model.vocab()) is not None:
+            self.vocab_ = Vocab(vocab)
+
+    @classmethod
+    def _of(cls, model: Model) -> "Self":
+        keywords, tokenizer = json.loads(model.keywords()), model.tokenizer()
+        keywords["tokenizer"] = tokenizer and Tokenizer._of(tokenizer)
+        keywords["ngram_range"] = tuple(keywords["ngram_range"])
+        estimator = cls(**keywords)
+        estimator._adopt(model)
+        return estimator
+
+    @property
+    def _model(self) -> Model:
+        if "_model" not in vars(self):
+            if self._needs_documents():
+                raise NotFittedError(f"this {type(self).__name__} is not fitted; call fit first")
+            self._fit([], transforms=False)
+        model: Model = vars(self)["_model"]
+        return model
+
+    def _needs_documents(self) -> bool:
+        return vars(self)["vocabulary"] is None
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "_model" in vars(self) or not self._needs_documents()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The model is pickled as the bytes of its `.tm` file, and they hold the rest."""
+        return {name: it for name, it in vars(self).items() if name not in ("vocab_", "idf_")}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if "_model" in state:
+            self._adopt(state["_model"])

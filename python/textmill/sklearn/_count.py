@@ -1,0 +1,136 @@
+"""Counts over a vocabulary."""
+
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.feature_extraction import text
+
+from .. import _core
+from .._keywords import to_json
+from .._vocab import Vocab
+from ._analysis import Analysis, analyse, engine_dtype, matrix, run, settings
+
+
+class _Engine(NamedTuple):
+    made_for: tuple[Any, ...]
+    analysis: Analysis
+    model: _core.Vectorizer
+
+
+class CountVectorizer(text.CountVectorizer):
+    """scikit-learn's `CountVectorizer`, with the same parameters and results."""
+
+    _engine: _Engine | None = None
+    _vocab: _core.Vocab | None = None
+    _listed: dict[str, int] | None = None
+
+    @cached_property
+    def vocabulary_(self) -> dict[str, int]:
+        """A dict from term to column, which is built when it is first asked for."""
+        if self._vocab is None:
+            raise AttributeError(f"{type(self).__name__!r} object has no attribute 'vocabulary_'")
+        self._listed = Vocab(self._vocab).to_dict()
+        return self._listed
+
+    def fit(self, raw_documents: Any, y: object = None) -> Any:
+        """Learn the vocabulary."""
+        if type(self).fit_transform is not CountVectorizer.fit_transform:
+            return super().fit(raw_documents, y)  # A subclass may count on being called.
+        run(self, raw_documents, lambda docs: self._fit(docs, False), super().fit_transform)
+        return self
+
+    def fit_transform(self, raw_documents: Any, y: object = None) -> Any:
+        """Learn the vocabulary, and return the matrix of documents × terms."""
+        return run(self, raw_documents, lambda docs: self._fit(docs, True), super().fit_transform)
+
+    def transform(self, raw_documents: Any) -> Any:
+        """The matrix of documents × terms."""
+        return run(self, raw_documents, self._transform, super().transform)
+
+    def get_feature_names_out(self, input_features: object = None) -> Any:
+        """The term of each column."""
+        if self._vocab is None or self._foreign_vocabulary() is not None:
+            return super().get_feature_names_out(input_features)
+        return np.array(self._vocab.tokens(), dtype=object)
+
+    def _fit(self, docs: list[Any], transforms: bool) -> Any:
+        weighting = self._start_fit()
+        if self.vocabulary is None:
+            self._validate_ngram_range()
+            self._warn_for_unused_params()
+            self._validate_vocabulary()
+            columns = {name: getattr(self, name) for name in ("min_df", "max_df", "max_features")}
+            columns["order"] = "bytes"
+        else:
+            text.CountVectorizer.fit_transform(self, [])  # Checks it, and sets vocabulary_.
+            columns = {"vocabulary": _terms(self.vocabulary_)}
+        analysis = analyse(self)
+        keywords = to_json(analysis.keywords | columns | weighting)
+        model, parts, _ = _core.Vectorizer.fit(
+            analysis.tokenizer, keywords, analysis.feed(self, docs), transforms, None
+        )
+        self._vocab, self._engine, self._listed = model.vocab(), None, None
+        if self.vocabulary is None:
+            vars(self).pop("vocabulary_", None)
+        self._finish_fit(model)
+        return parts and self._cast(matrix(parts))
+
+    def _transform(self, docs: list[Any]) -> Any:
+        weighting, idf = self._fitted_weighting()
+        if self._vocab is None:
+            self._check_vocabulary()
+        foreign = self._foreign_vocabulary()
+        made_for = (settings(self), weighting, foreign, foreign and len(foreign))
+        engine = self._engine
+        if engine is None or engine.made_for != made_for:
+            engine = self._engine = self._make_engine(made_for, weighting, foreign)
+        parts, _ = engine.model.transform(engine.analysis.feed(self, docs), idf, None)
+        return self._cast(matrix(parts))
+
+    def _make_engine(self, made_for: Any, weighting: dict[str, Any], foreign: Any) -> _Engine:
+        analysis = analyse(self)
+        keywords = analysis.keywords | {"dtype": self._engine_dtype()} | weighting
+        if foreign is None and self._vocab is not None:
+            model = _core.Vectorizer.with_vocab(analysis.tokenizer, to_json(keywords), self._vocab)
+        else:
+            keywords["vocabulary"] = _terms(foreign)
+            model, *_ = _core.Vectorizer.fit(analysis.tokenizer, to_json(keywords), [], False, None)
+        return _Engine(made_for, analysis, model)
+
+    def _foreign_vocabulary(self) -> Any:
+        """`vocabulary_` where it was given, assigned or changed, and else None."""
+        vocabulary = vars(self).get("vocabulary_")
+        is_ours = vocabulary is self._listed and len(vocabulary or ()) == len(self._vocab or ())
+        return None if is_ours else vocabulary
+
+    def _start_fit(self) -> dict[str, Any]:
+        """Checks the parameters, and returns the engine's weighting."""
+        self._validate_params()
+        return self._fitted_weighting()[0] | {"dtype": self._engine_dtype()}
+
+    def _finish_fit(self, model: _core.Vectorizer) -> None:
+        pass
+
+    def _fitted_weighting(self) -> tuple[dict[str, Any], NDArray[np.float64] | None]:
+        return {"weight": "binary" if self.binary else "count"}, None
+
+    def _engine_dtype(self) -> str:
+        return engine_dtype(self.dtype)
+
+    def _cast(self, counts: Any) -> Any:
+        return (
+            counts
+            if self.dtype is None or counts.dtype == self.dtype
+            else counts.astype(self.dtype)
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in super().__getstate__().items() if name != "_engine"}
+
+
+def _terms(vocabulary: dict[Any, int]) -> dict[str, int]:
+    if not all(isinstance(term, str) for term in vocabulary):
+        raise TypeError("the engine's terms are strings")
+    return vocabulary
