@@ -75,7 +75,7 @@ def as_documents(docs: Any) -> _core.Reader | Iterable[Any]:
             f"the documents are a lone {type(docs).__name__}; give an iterable of texts, such as "
             "[text], or textmill.read(path) for a file"
         )
-    shape = getattr(docs, "shape", ())
+    shape: Any = getattr(docs, "shape", ())
     if len(shape) == 2:
         docs = _only_column(docs, shape[1])
     for method in ("to_pylist", "to_list", "tolist"):

@@ -1,7 +1,6 @@
 """scikit-learn's conventions, without scikit-learn."""
 
 import inspect
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -12,9 +11,9 @@ class NotFittedError(ValueError, AttributeError):
     """An estimator was used before it was fitted."""
 
 
-@cache
-def _defaults(cls: type) -> dict[str, Any]:
-    return {name: each.default for name, each in inspect.signature(cls).parameters.items()}
+def _defaults(estimator: object) -> dict[str, Any]:
+    parameters = inspect.signature(type(estimator)).parameters
+    return {name: parameter.default for name, parameter in parameters.items()}
 
 
 class Estimator:
@@ -26,7 +25,7 @@ class Estimator:
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The keywords. With `deep`, the tokenizer's too, as in `tokenizer__lowercase`."""
-        params = {name: getattr(self, name) for name in _defaults(type(self))}
+        params = {name: getattr(self, name) for name in _defaults(self)}
         for name, value in list(params.items()):
             if deep and isinstance(value, Estimator):
                 params.update((f"{name}__{key}", it) for key, it in value.get_params().items())
@@ -34,7 +33,7 @@ class Estimator:
 
     def set_params(self, **params: Any) -> "Self":
         """Change keywords. A fitted estimator uses them from its next fit on."""
-        known = _defaults(type(self))
+        known = _defaults(self)
         for key in sorted(params, key=lambda key: "__" in key):
             name, _, inner = key.partition("__")
             if name not in known or inner and name != "tokenizer":
@@ -54,7 +53,7 @@ class Estimator:
         return Tokenizer(**old.get_params()).set_params(**{key: value})
 
     def __repr__(self) -> str:
-        defaults = _defaults(type(self))
+        defaults = _defaults(self)
         shown = {name: repr(value) for name, value in self.get_params(deep=False).items()}
         changed = [
             f"{name}={text if len(text) <= 200 else text[:60] + '...'}"

@@ -1,9 +1,7 @@
 """SciPy matrices from arrays that are known to be sound."""
 
 from functools import cache
-from typing import Any, TypeVar
-
-Matrix = TypeVar("Matrix")
+from typing import Any
 
 
 @cache
@@ -13,7 +11,7 @@ def _blank(kind: Any) -> dict[str, Any]:
     return dict(vars(matrix))
 
 
-def csr(kind: type[Matrix], parts: tuple[Any, Any, Any, tuple[int, int]]) -> Matrix:
+def csr(kind: Any, parts: tuple[Any, Any, Any, tuple[int, int]]) -> Any:
     """Skips SciPy's constructor, whose checks take longer than vectorizing a page of text."""
     data, indices, indptr, shape = parts
     matrix = kind.__new__(kind)

@@ -68,13 +68,13 @@ class Vectorizer(Fitted[_core.Vectorizer]):
 
     def fit_transform(self, docs: Documents, y: object = None) -> "csr_matrix[Any]":
         """`fit` and `transform` with one reading of `docs`."""
-        return csr(csr_matrix, self._fit(docs, transforms=True))
+        return _matrix(self._fit(docs, transforms=True))
 
     def transform(self, docs: Documents) -> "csr_matrix[Any]":
         """A row for each document. Unknown terms have no column."""
         parts, summary = self._model.transform(as_documents(docs), None, self.threads)
         self.summary_ = summarize(summary)
-        return csr(csr_matrix, parts)
+        return _matrix(parts)
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
         """The term of each column."""
@@ -100,3 +100,8 @@ class Vectorizer(Fitted[_core.Vectorizer]):
         given = vars(self)
         has_columns = given["vocabulary"] is not None or given["n_features"] is not None
         return not has_columns or given["weight"] in ("tfidf", "bm25")
+
+
+def _matrix(parts: Any) -> "csr_matrix[Any]":
+    matrix: csr_matrix[Any] = csr(csr_matrix, parts)
+    return matrix

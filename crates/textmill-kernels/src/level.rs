@@ -22,6 +22,11 @@ impl Level {
         *CURRENT
     }
 
+    /// What `TEXTMILL_SIMD` calls this level.
+    pub fn name(self) -> &'static str {
+        self.name
+    }
+
     /// Every level that this processor can run, widest first.
     pub fn available() -> Vec<Self> {
         let best = fearless_simd::Level::new();

@@ -6,8 +6,10 @@ mod level;
 mod memory;
 mod scan;
 mod sort;
+mod utf8;
 
 pub use level::Level;
-pub use memory::{prefetch, reserve_large, zeroed_large};
+pub use memory::{append, prefetch, random_access_table, will_append, will_write};
 pub use scan::{BREAK, KeyRules, Keys};
 pub use sort::Sorter;
+pub use utf8::utf32_to_utf8;

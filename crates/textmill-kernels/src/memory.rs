@@ -1,7 +1,5 @@
 //! Hints that make large tables cheaper to fill and to probe. None changes a result.
 
-use bytemuck::Zeroable;
-
 /// Starts loading `values[index]` into the cache. The index may be out of range.
 #[inline(always)]
 pub fn prefetch<T>(values: &[T], index: usize) {
@@ -16,35 +14,62 @@ pub fn prefetch<T>(values: &[T], index: usize) {
     let _ = address;
 }
 
-/// A vector of zeros, on huge pages where the system offers them.
-pub fn zeroed_large<T: Zeroable>(len: usize) -> Vec<T> {
-    let values = bytemuck::zeroed_vec(len);
-    ask_for_huge_pages(&values);
+/// A vector of `value`s for a table that is probed at random, on huge pages if the system has them.
+///
+/// It touches every page, since one that is read before it is written would fault twice. Buffers
+/// that are walked in order use [`will_write`]: in a virtual machine, fresh huge pages can be slow.
+pub fn random_access_table<T: Clone>(len: usize, value: T) -> Vec<T> {
+    let mut values = Vec::with_capacity(len);
+    if len * size_of::<T>() >= 2 << 20 {
+        advise(values.spare_capacity_mut(), Advice::HugePages);
+    }
+    values.resize(len, value);
     values
 }
 
-/// [`Vec::reserve`], on huge pages where the system offers them.
-#[inline]
-pub fn reserve_large<T>(values: &mut Vec<T>, additional: usize) {
-    if values.capacity() - values.len() < additional {
-        values.reserve(additional);
-        ask_for_huge_pages(values);
+/// Maps the pages of `values` with one call, which is cheaper than a fault for each.
+pub fn will_write<T>(values: &mut [T]) {
+    if size_of_val(values) >= 32 << 10 {
+        advise(values, Advice::Populate);
     }
 }
 
-/// One fault then maps 2 MiB, not 4 KiB, and random probes stop missing the TLB.
-#[cfg(target_os = "linux")]
-fn ask_for_huge_pages<T>(values: &Vec<T>) {
-    const PAGE: usize = 4096;
-    let bytes = values.capacity() * size_of::<T>();
-    if bytes >= 2 << 20 {
-        // Advice for only part of a mapping would split it, and `realloc` could no longer remap it.
-        let before = values.as_ptr().addr() % PAGE;
-        let start = values.as_ptr().wrapping_byte_sub(before);
-        // SAFETY: the pages are mapped, and this advice changes neither their contents nor access.
-        unsafe { libc::madvise(start.cast_mut().cast(), before + bytes, libc::MADV_HUGEPAGE) };
+/// Makes room for `additional` values that are about to be appended, as [`will_write`] does.
+pub fn will_append<T>(values: &mut Vec<T>, additional: usize) {
+    /// Allocators give a block of this size its own mapping, which then grows without a copy.
+    /// Until it is written, it takes no memory.
+    const OWN_MAPPING: usize = 33 << 20;
+    if size_of_val(&values[..]) >= 256 << 10 {
+        values.reserve((OWN_MAPPING / size_of::<T>()).saturating_sub(values.len()));
     }
+    values.reserve(additional);
+    will_write(&mut values.spare_capacity_mut()[..additional]);
+}
+
+/// [`Vec::extend_from_slice`] for a vector that may grow large.
+pub fn append<T: Clone>(values: &mut Vec<T>, more: &[T]) {
+    will_append(values, more.len());
+    values.extend_from_slice(more);
+}
+
+enum Advice {
+    HugePages,
+    Populate,
+}
+
+/// An old kernel may refuse the advice, which does no harm.
+#[cfg(target_os = "linux")]
+fn advise<T>(values: &mut [T], advice: Advice) {
+    const PAGE: usize = 4096;
+    let advice = match advice {
+        Advice::HugePages => libc::MADV_HUGEPAGE,
+        Advice::Populate => libc::MADV_POPULATE_WRITE,
+    };
+    let before = values.as_ptr().addr() % PAGE;
+    let start = values.as_mut_ptr().wrapping_byte_sub(before);
+    // SAFETY: the pages are mapped, and neither advice changes their contents or their access.
+    unsafe { libc::madvise(start.cast(), before + size_of_val(values), advice) };
 }
 
 #[cfg(not(target_os = "linux"))]
-fn ask_for_huge_pages<T>(_: &Vec<T>) {}
+fn advise<T>(_: &mut [T], _: Advice) {}

@@ -5,9 +5,11 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 
 use pyo3::exceptions::{PyTypeError, PyUnicodeError};
+use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyFloat, PyIterator, PyList, PyString, PyTuple};
 use textmill::{Batch, Documents};
+use textmill_kernels::{Level, utf32_to_utf8};
 
 use crate::errors::{OrRaise, carry, with_keywords};
 use crate::options;
@@ -27,6 +29,7 @@ pub fn documents(source: &Bound<PyAny>) -> PyResult<Documents<'static>> {
         ready: VecDeque::new(),
         drawn: 0,
         appetite: 1,
+        buffer: Vec::new(),
     };
     feed.draw(source.py())?;
     Ok(Documents::from_batches(feed, total))
@@ -38,6 +41,7 @@ struct Feed {
     ready: VecDeque<Batch>,
     drawn: usize,
     appetite: usize,
+    buffer: Vec<u8>,
 }
 
 impl Feed {
@@ -63,11 +67,7 @@ impl Feed {
     fn add(&mut self, item: &Bound<PyAny>, batch: &mut Batch) -> PyResult<()> {
         if let Ok(text) = item.cast::<PyString>() {
             self.switch(batch, false);
-            // `to_str` would leave a UTF-8 copy attached to each of the user's strings.
-            let bytes = text.encode_utf8().map_err(|_| self.not_unicode())?;
-            batch.push(
-                simdutf8::basic::from_utf8(bytes.as_bytes()).map_err(|_| self.not_unicode())?,
-            );
+            self.push_text(text, batch).map_err(|_| self.not_unicode())?;
         } else if is_missing(item)? {
             if batch.holds_tokens() { batch.end_tokens() } else { batch.push("") }
         } else if item.is_instance_of::<PyList>()
@@ -84,6 +84,23 @@ impl Feed {
             batch.end_tokens();
         } else {
             return Err(self.wrong_type("is", item));
+        }
+        Ok(())
+    }
+
+    /// For text that is not ASCII, `to_str` would leave a UTF-8 copy attached to the user's string.
+    fn push_text(&mut self, text: &Bound<PyString>, batch: &mut Batch) -> PyResult<()> {
+        let (py, encoded) = (text.py(), |bytes: &[u8], batch: &mut Batch| {
+            batch.push(simdutf8::basic::from_utf8(bytes).expect("this was just encoded"));
+        });
+        if !text.is_exact_instance_of::<PyString>() || !(100..1 << 24).contains(&text.len()?) {
+            encoded(text.encode_utf8()?.as_bytes(), batch);
+        } else if text.call_method0(intern!(py, "isascii"))?.is_truthy()? {
+            batch.push(text.to_str()?);
+        } else {
+            let wide = text.call_method1(intern!(py, "encode"), (intern!(py, "utf-32"),))?;
+            let after_mark = &wide.cast::<PyBytes>()?.as_bytes()[4..];
+            encoded(utf32_to_utf8(Level::current(), after_mark, &mut self.buffer), batch);
         }
         Ok(())
     }

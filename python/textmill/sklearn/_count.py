@@ -9,8 +9,8 @@ from sklearn.feature_extraction import text
 
 from .. import _core
 from .._keywords import to_json
-from .._vocab import Vocab
 from ._analysis import Analysis, analyse, engine_dtype, matrix, run, settings
+from ._vocabulary import WatchedDict, checked_terms, version
 
 
 class _Engine(NamedTuple):
@@ -24,15 +24,15 @@ class CountVectorizer(text.CountVectorizer):
 
     _engine: _Engine | None = None
     _vocab: _core.Vocab | None = None
-    _listed: dict[str, int] | None = None
 
     @cached_property
     def vocabulary_(self) -> dict[str, int]:
         """A dict from term to column, which is built when it is first asked for."""
         if self._vocab is None:
             raise AttributeError(f"{type(self).__name__!r} object has no attribute 'vocabulary_'")
-        self._listed = Vocab(self._vocab).to_dict()
-        return self._listed
+        vocabulary = WatchedDict(zip(self._vocab.tokens(), range(len(self._vocab)), strict=True))
+        vocabulary.is_learned = True
+        return vocabulary
 
     def fit(self, raw_documents: Any, y: object = None) -> Any:
         """Learn the vocabulary."""
@@ -65,15 +65,15 @@ class CountVectorizer(text.CountVectorizer):
             columns["order"] = "bytes"
         else:
             text.CountVectorizer.fit_transform(self, [])  # Checks it, and sets vocabulary_.
-            columns = {"vocabulary": _terms(self.vocabulary_)}
+            columns = {"vocabulary": checked_terms(self.vocabulary_)}
         analysis = analyse(self)
         keywords = to_json(analysis.keywords | columns | weighting)
         model, parts, _ = _core.Vectorizer.fit(
             analysis.tokenizer, keywords, analysis.feed(self, docs), transforms, None
         )
-        self._vocab, self._engine, self._listed = model.vocab(), None, None
+        self._vocab, self._engine = model.vocab(), None
         if self.vocabulary is None:
-            vars(self).pop("vocabulary_", None)
+            self.__dict__.pop("vocabulary_", None)
         self._finish_fit(model)
         return parts and self._cast(matrix(parts))
 
@@ -82,7 +82,7 @@ class CountVectorizer(text.CountVectorizer):
         if self._vocab is None:
             self._check_vocabulary()
         foreign = self._foreign_vocabulary()
-        made_for = (settings(self), weighting, foreign, foreign and len(foreign))
+        made_for = (settings(self), weighting, version(foreign))
         engine = self._engine
         if engine is None or engine.made_for != made_for:
             engine = self._engine = self._make_engine(made_for, weighting, foreign)
@@ -95,15 +95,21 @@ class CountVectorizer(text.CountVectorizer):
         if foreign is None and self._vocab is not None:
             model = _core.Vectorizer.with_vocab(analysis.tokenizer, to_json(keywords), self._vocab)
         else:
-            keywords["vocabulary"] = _terms(foreign)
+            keywords["vocabulary"] = checked_terms(foreign)
             model, *_ = _core.Vectorizer.fit(analysis.tokenizer, to_json(keywords), [], False, None)
         return _Engine(made_for, analysis, model)
 
     def _foreign_vocabulary(self) -> Any:
         """`vocabulary_` where it was given, assigned or changed, and else None."""
         vocabulary = vars(self).get("vocabulary_")
-        is_ours = vocabulary is self._listed and len(vocabulary or ()) == len(self._vocab or ())
-        return None if is_ours else vocabulary
+        if isinstance(vocabulary, WatchedDict) and vocabulary.is_learned and not vocabulary.edits:
+            return None
+        return vocabulary
+
+    def _validate_vocabulary(self) -> None:
+        super()._validate_vocabulary()
+        if self.fixed_vocabulary_:
+            self.vocabulary_ = WatchedDict(self.vocabulary_)
 
     def _start_fit(self) -> dict[str, Any]:
         """Checks the parameters, and returns the engine's weighting."""
@@ -127,10 +133,10 @@ class CountVectorizer(text.CountVectorizer):
         )
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in super().__getstate__().items() if name != "_engine"}
+        derived = ["_engine", "_widened", *["vocabulary_"] * (self._foreign_vocabulary() is None)]
+        return {name: it for name, it in super().__getstate__().items() if name not in derived}
 
-
-def _terms(vocabulary: dict[Any, int]) -> dict[str, int]:
-    if not all(isinstance(term, str) for term in vocabulary):
-        raise TypeError("the engine's terms are strings")
-    return vocabulary
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if "vocabulary_" in state:
+            self.vocabulary_ = WatchedDict(state["vocabulary_"])

@@ -50,5 +50,5 @@ def _printable() -> _core.CharSet:
 
 
 PRINTABLE = _printable()
-# The default pattern's tables take 10 ms, which is lost in the time that scikit-learn takes to load.
+# The default pattern's table takes 10 ms, which is little beside importing scikit-learn.
 _matches(r"\w")

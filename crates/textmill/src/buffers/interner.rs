@@ -4,11 +4,11 @@
 //! block of keys through short loops (pack and hash, read slots, compare), so that the waits
 //! overlap. Only a key that is new, long or far from its slot goes through an ordinary probe.
 
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hasher};
 use std::ops::Range;
 
 use foldhash::fast::RandomState;
-use textmill_kernels::{prefetch, reserve_large, zeroed_large};
+use textmill_kernels::{prefetch, random_access_table, will_append};
 
 use super::{Strings, UNKNOWN};
 
@@ -19,8 +19,6 @@ pub(crate) type Span = [u32; 2];
 const SHORT: usize = 15;
 /// The length byte of a key whose word lies in the arena.
 const LONG: u8 = 0xFF;
-/// Equal to no stored key.
-const NO_KEY: Key = Key([0xFE; 16]);
 /// Keys in one pass: enough to hide the latency of memory, and few enough for the first cache.
 const BLOCK: usize = 256;
 
@@ -30,18 +28,20 @@ const BLOCK: usize = 256;
 struct Key([u8; 16]);
 
 impl Key {
-    /// Packs the first `len` bytes of `text`. The bytes after them are read only for speed.
+    /// Packs the first `len` bytes of `text`; those after them are read only for speed. A long
+    /// word gets the length 16, which no stored key has.
     #[inline(always)]
-    fn short(text: &[u8], len: usize) -> Self {
-        const MASKS: [u128; 16] = {
-            let (mut masks, mut len) = ([0; 16], 0);
+    fn pack(text: &[u8], start: usize, len: usize) -> Self {
+        const MASKS: [u128; 17] = {
+            let (mut masks, mut len) = ([0; 17], 0);
             while len < 16 {
                 masks[len] = (1 << (8 * len)) - 1;
                 len += 1;
             }
             masks
         };
-        let bytes = text.first_chunk().copied().unwrap_or_else(|| padded(text));
+        let whole = text.get(start..start + 16).and_then(|bytes| bytes.try_into().ok());
+        let (bytes, len) = (whole.unwrap_or_else(|| padded(&text[start..])), len.min(16));
         Self((u128::from_le_bytes(bytes) & MASKS[len] | (len as u128) << 120).to_le_bytes())
     }
 
@@ -93,6 +93,28 @@ impl Words {
         out.truncate(end);
     }
 
+    /// Appends words, each with a space after it if `is_spaced`, and lists where each starts.
+    pub fn join(&self, ids: &[u32], is_spaced: bool, out: &mut Vec<u8>, starts: &mut Vec<u32>) {
+        let mut end = out.len();
+        out.resize(end + 16 * ids.len(), 0);
+        starts.extend(ids.iter().map(|&id| {
+            let (start, key) = (end, &self.keys[id as usize]);
+            if key.0[15] == LONG {
+                let word = self.get(id);
+                end += word.len();
+                out.resize(out.len() + word.len(), 0);
+                out[start..end].copy_from_slice(word);
+            } else {
+                out[start..start + 16].copy_from_slice(&key.0);
+                end += usize::from(key.0[15]);
+            }
+            out[end] = b' ';
+            end += usize::from(is_spaced);
+            start as u32
+        }));
+        out.truncate(end);
+    }
+
     /// A number that orders words as their bytes do: the first 15 bytes, then the length up to 16.
     /// It is equal only for equal words, or for long words that start alike.
     #[inline]
@@ -111,13 +133,15 @@ impl Words {
     }
 
     fn push(&mut self, word: &[u8], mut key: Key) {
+        const STRIDE: usize = 1 << 13;
         if word.len() > SHORT {
             let place = self.arena.len() as u128 | (word.len() as u128) << 64;
             key = Key((place | u128::from(LONG) << 120).to_le_bytes());
-            reserve_large(&mut self.arena, word.len());
             self.arena.extend_from_slice(word);
         }
-        reserve_large(&mut self.keys, 1);
+        if self.keys.len() % STRIDE == STRIDE - 1 {
+            will_append(&mut self.keys, STRIDE);
+        }
         self.keys.push(key);
     }
 }
@@ -148,7 +172,7 @@ impl Interner {
         let slots = (2 * words).next_power_of_two().max(64);
         let long_hasher = RandomState::default();
         Self {
-            slots: zeroed_large(slots),
+            slots: random_access_table(slots, 0),
             shift: 32 - slots.ilog2(),
             words: Words::default(),
             seeds: [1u8, 2].map(|salt| long_hasher.hash_one(salt)),
@@ -158,12 +182,12 @@ impl Interner {
 
     /// The id of `word`, which is added if it is new.
     pub fn intern(&mut self, word: &[u8]) -> u32 {
-        let (key, hash) = self.prepare(word, word.len());
+        let (key, hash) = self.prepare(word);
         self.find_or_add(word, key, hash)
     }
 
     pub(crate) fn get(&self, word: &[u8]) -> Option<u32> {
-        let (key, hash) = self.prepare(word, word.len());
+        let (key, hash) = self.prepare(word);
         self.probe(word, key, hash).ok()
     }
 
@@ -224,41 +248,58 @@ impl Interner {
         self.words
     }
 
-    /// The key and hash of the first `len` bytes of `text`.
-    #[inline(always)]
-    fn prepare(&self, text: &[u8], len: usize) -> (Key, u32) {
-        let (key, mixed) = if len <= SHORT {
-            let key = Key::short(text, len);
-            let (low, high) = key.halves();
-            let product = u128::from(low ^ self.seeds[0]) * u128::from(high ^ self.seeds[1]);
-            (key, product as u64 ^ (product >> 64) as u64)
-        } else {
-            (NO_KEY, self.long_hasher.hash_one(&text[..len]))
-        };
-        (key, (mixed.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as u32)
+    #[inline]
+    fn prepare(&self, word: &[u8]) -> (Key, u32) {
+        let key = Key::pack(word, 0, word.len());
+        (key, if word.len() > SHORT { self.hash_long(word) } else { hash_short(key, self.seeds) })
+    }
+
+    #[inline]
+    fn hash_long(&self, word: &[u8]) -> u32 {
+        let mut hasher = self.long_hasher.build_hasher();
+        hasher.write(word);
+        spread(hasher.finish())
     }
 
     /// Finds the short words that lie in or next to their own slot, without a branch that depends
-    /// on the table. Lists the rest in `pass.misses` and returns their number.
+    /// on the words. Lists the rest in `pass.misses`, and returns their number.
     fn guess(&self, text: &[u8], spans: &[Span], pass: &mut Pass) -> usize {
         let count = spans.len().min(BLOCK);
-        let (slots, keys) = (&self.slots[..], &self.words.keys[..]);
+        let (slots, keys, seeds, shift) =
+            (&self.slots[..], &self.words.keys[..], self.seeds, self.shift);
         for (at, &[start, end]) in spans[..count].iter().enumerate() {
-            let (key, hash) = self.prepare(&text[start as usize..], (end - start) as usize);
+            let key = Key::pack(text, start as usize, (end - start) as usize);
+            let hash = hash_short(key, seeds);
             (pass.keys[at], pass.hashes[at]) = (key, hash);
-            prefetch(slots, (hash >> self.shift) as usize);
+            prefetch(slots, (hash >> shift) as usize);
         }
         for (id, &hash) in pass.ids.iter_mut().zip(&pass.hashes[..count]) {
-            let home = (hash >> self.shift) as usize;
-            let (first, second) = (slots[home], slots[(home + 1) & (slots.len() - 1)]);
-            let slot = std::hint::select_unpredictable((first >> 32) as u32 == hash, first, second);
-            *id = (slot as u32).saturating_sub(1);
+            *id = likely_id(slots, shift, hash);
             prefetch(keys, *id as usize);
         }
-        let mut misses = 0;
+        let (mut misses, mut longs) = (0, [0u8; BLOCK]);
         for at in 0..count {
             pass.misses[misses % BLOCK] = at as u8;
             misses += usize::from(keys.get(pass.ids[at] as usize) != Some(&pass.keys[at]));
+        }
+
+        // Long words are still probed one by one, but all that they need is fetched here.
+        let mut long_count = 0;
+        for &at in &pass.misses[..misses] {
+            longs[long_count % BLOCK] = at;
+            long_count += usize::from(usize::from(pass.keys[usize::from(at)].0[15]) > SHORT);
+        }
+        let longs = longs[..long_count].iter().map(|&at| usize::from(at));
+        for at in longs.clone() {
+            pass.hashes[at] = self.hash_long(cut(text, spans[at]));
+            prefetch(slots, (pass.hashes[at] >> shift) as usize);
+        }
+        for at in longs.clone() {
+            pass.ids[at] = likely_id(slots, shift, pass.hashes[at]);
+            prefetch(keys, pass.ids[at] as usize);
+        }
+        for key in longs.filter_map(|at| keys.get(pass.ids[at] as usize)) {
+            prefetch(&self.words.arena, key.halves().0 as u32 as usize);
         }
         misses
     }
@@ -299,7 +340,7 @@ impl Interner {
     #[cold]
     fn grow(&mut self) {
         let doublings = if self.slots.len() < 1 << 17 { 2 } else { 1 };
-        let mut slots: Vec<u64> = zeroed_large(self.slots.len() << doublings);
+        let mut slots: Vec<u64> = random_access_table(self.slots.len() << doublings, 0);
         self.shift -= doublings;
         for &slot in self.slots.iter().filter(|&&slot| slot != 0) {
             let mut at = (slot >> 32 >> self.shift) as usize;
@@ -322,8 +363,34 @@ struct Pass {
 
 impl Pass {
     fn new() -> Self {
-        Self { keys: [NO_KEY; BLOCK], hashes: [0; BLOCK], ids: [0; BLOCK], misses: [0; BLOCK] }
+        Self {
+            keys: [Key([0; 16]); BLOCK],
+            hashes: [0; BLOCK],
+            ids: [0; BLOCK],
+            misses: [0; BLOCK],
+        }
     }
+}
+
+#[inline(always)]
+fn hash_short(key: Key, seeds: [u64; 2]) -> u32 {
+    let (low, high) = key.halves();
+    let product = u128::from(low ^ seeds[0]) * u128::from(high ^ seeds[1]);
+    spread(product as u64 ^ (product >> 64) as u64)
+}
+
+/// Linear probing needs top bits that depend on all the others.
+#[inline(always)]
+fn spread(hash: u64) -> u32 {
+    (hash.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as u32
+}
+
+/// The id in the slot of `hash` or the one after it, or else 0. The caller checks it.
+#[inline(always)]
+fn likely_id(slots: &[u64], shift: u32, hash: u32) -> u32 {
+    let home = (hash >> shift) as usize;
+    let Some(pair) = slots.get(home..home + 2) else { return 0 };
+    (pair[usize::from((pair[0] >> 32) as u32 != hash)] as u32).saturating_sub(1)
 }
 
 #[inline(always)]

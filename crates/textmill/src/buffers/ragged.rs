@@ -1,6 +1,6 @@
 //! Rows of different lengths in one buffer.
 
-use std::ops::Index;
+use std::ops::{Index, Range};
 
 /// Rows of different lengths: row `i` is `values[offsets[i]..offsets[i + 1]]`.
 ///
@@ -64,13 +64,49 @@ impl Ragged {
 
     pub(crate) fn append(&mut self, other: &Self) {
         let base = self.values.len();
-        textmill_kernels::reserve_large(&mut self.values, other.values.len());
-        self.values.extend_from_slice(&other.values);
+        textmill_kernels::append(&mut self.values, &other.values);
         self.offsets.extend(other.offsets[1..].iter().map(|end| base + end));
+    }
+
+    pub(crate) fn as_mut(&mut self) -> RowsMut<'_> {
+        RowsMut { values: &mut self.values, offsets: &self.offsets }
+    }
+
+    /// Cuts the rows into batches of these numbers of rows, for different threads.
+    pub(crate) fn batches(
+        &mut self,
+        sizes: impl ExactSizeIterator<Item = usize>,
+    ) -> impl ExactSizeIterator<Item = RowsMut<'_>> {
+        let (mut values, mut rest) = (&mut self.values[..], &self.offsets[..]);
+        sizes.map(move |size| {
+            let offsets = &rest[..=size];
+            rest = &rest[size..];
+            let values = values.split_off_mut(..offsets[size] - offsets[0]);
+            RowsMut { values: values.expect("the offsets lie within the values"), offsets }
+        })
     }
 
     pub(crate) fn longest(&self) -> usize {
         self.iter().map(<[u32]>::len).max().unwrap_or(0)
+    }
+}
+
+/// Consecutive rows of a [`Ragged`], whose values may be changed.
+pub(crate) struct RowsMut<'a> {
+    pub values: &'a mut [u32],
+    /// Offsets in the whole, so the first stands for the start of `values`.
+    offsets: &'a [usize],
+}
+
+impl<'a> RowsMut<'a> {
+    /// Where each row lies in `values`.
+    pub fn ranges(&self) -> impl ExactSizeIterator<Item = Range<usize>> + use<'a> {
+        let base = self.offsets[0];
+        self.offsets.windows(2).map(move |ends| ends[0] - base..ends[1] - base)
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &[u32]> {
+        self.ranges().map(|range| &self.values[range])
     }
 }
 

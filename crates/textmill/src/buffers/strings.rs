@@ -2,7 +2,7 @@
 
 use std::ops::Index;
 
-use textmill_kernels::{prefetch, reserve_large};
+use textmill_kernels::{prefetch, will_append};
 
 /// A list of strings held end to end in one allocation.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,8 +23,8 @@ impl Strings {
     }
 
     /// `None` unless `offsets` rise from 0 to the end of `bytes` and cut it into UTF-8 strings.
-    pub(crate) fn from_parts(bytes: Vec<u8>, offsets: Vec<usize>) -> Option<Self> {
-        let text = String::from_utf8(bytes).ok()?;
+    pub(crate) fn from_parts(bytes: &[u8], offsets: Vec<usize>) -> Option<Self> {
+        let text = simdutf8::basic::from_utf8(bytes).ok()?.to_owned();
         let is_sound = offsets.first() == Some(&0)
             && offsets.last() == Some(&text.len())
             && offsets.is_sorted()
@@ -53,23 +53,28 @@ impl Strings {
         self.offsets.push(self.text.len());
     }
 
+    pub(crate) fn reserve_total(&mut self, bytes: usize) {
+        self.text.reserve(bytes.saturating_sub(self.text.len()));
+    }
+
     pub(crate) fn append(&mut self, other: &Self) {
         let base = self.text.len();
         self.text.push_str(&other.text);
-        reserve_large(&mut self.offsets, other.len());
+        will_append(&mut self.offsets, other.len());
         self.offsets.extend(other.offsets[1..].iter().map(|end| base + end));
     }
 
-    /// Adds the strings of `other` at `indices`.
-    pub(crate) fn gather(&mut self, other: &Self, indices: &[u32]) {
-        reserve_large(&mut self.offsets, indices.len());
+    /// The strings at `indices`.
+    pub(crate) fn gather(&self, indices: &[u32]) -> Self {
+        let mut gathered = Self::default();
         for (at, &index) in indices.iter().enumerate() {
             if let Some(&[soon, .., later]) = indices.get(at + 8..at + 24) {
-                prefetch(&other.offsets, later as usize);
-                prefetch(other.text.as_bytes(), other.offsets[soon as usize]);
+                prefetch(&self.offsets, later as usize);
+                prefetch(self.text.as_bytes(), self.offsets[soon as usize]);
             }
-            self.push(&other[index as usize]);
+            gathered.push(&self[index as usize]);
         }
+        gathered
     }
 
     pub(crate) fn text(&self) -> &str {

@@ -1,13 +1,24 @@
 //! Lower case, from ICU's data so that it does not change with the compiler.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 use icu_casemap::CaseMapperBorrowed;
 use icu_properties::CodePointSetData;
 use icu_properties::props::{Cased, GraphemeExtend};
 
 pub(crate) fn lowercase_char(c: char) -> char {
-    CaseMapperBorrowed::new().simple_lowercase(c)
+    // ICU's lookup is slow. The scripts from Hebrew to Burmese have no case.
+    static ALPHABETS: LazyLock<Vec<char>> =
+        LazyLock::new(|| ('\0'..'\u{590}').map(look_up).collect());
+    fn look_up(c: char) -> char {
+        CaseMapperBorrowed::new().simple_lowercase(c)
+    }
+    match c {
+        ..'\u{590}' => ALPHABETS[c as usize],
+        '\u{590}'..'\u{10A0}' => c,
+        _ => look_up(c),
+    }
 }
 
 /// `İ` becomes a plain `i`, with no combining dot, so that `İstanbul` equals `istanbul`.

@@ -43,7 +43,9 @@ fn changes_spelling(before: Option<char>, invisible: char, after: Option<char>) 
         '\u{200D}' => joins(before) || !before.is_ascii() && after.is_some_and(is_emoji),
         '\u{180B}'..='\u{180F}' => joins(before),
         // The emoji selector, also in keycaps, and the tags that spell regional flags.
-        '\u{FE0F}' => is_emoji(before) || after == Some('\u{20E3}'),
+        '\u{FE0F}' => {
+            is_emoji(before) || matches!(before, '0'..='9' | '#' | '*') && after == Some('\u{20E3}')
+        }
         '\u{E0020}'..='\u{E007F}' => matches!(before, '\u{1F3F4}' | '\u{E0020}'..='\u{E007E}'),
         _ => false,
     }

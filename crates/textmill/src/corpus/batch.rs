@@ -47,6 +47,10 @@ impl Batch {
 
     /// Adds a text or, in a batch of tokens, the next token of the current document.
     pub fn push(&mut self, string: &str) {
+        // Past the size of a few short texts, one allocation is better than many doublings.
+        if self.strings.text().len() > BATCH_BYTES / 64 {
+            self.strings.reserve_total(BATCH_BYTES + BATCH_BYTES / 8);
+        }
         self.strings.push(string);
     }
 

@@ -98,14 +98,13 @@ impl Header {
             .map_err(fault)?;
         let is_named = options.column.iter().any(|name| find_name(&head.cells, name).is_some());
         let mut hint = None;
+        let (is_text, has_label) =
+            (reads_like_text(head, &columns), repeats_a_label(&reading, &columns));
+        let has_number = head.cells.iter().any(|it| it.trim().parse().is_ok_and(f64::is_finite));
         let has_header = match options.header {
             Some(stated) => stated,
-            None if is_named
-                || !reads_like_text(head, &columns) && !repeats_a_label(&reading, &columns) =>
-            {
-                true
-            }
-            None if reads_like_text(head, &columns) && repeats_a_label(&reading, &columns) => false,
+            None if is_named || !(is_text || has_label || has_number) => true,
+            None if is_text && has_label => false,
             None => {
                 return Err(fault(format!(
                     "this row ({}) could be data or the names of the columns; say which with \

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::layout::cells;
 use super::{Layout, Padded};
-use crate::buffers::UNKNOWN;
+use crate::buffers::{RowsMut, UNKNOWN};
 use crate::error::require;
 use crate::files::container::{Container, Writer};
 use crate::options::options;
@@ -125,7 +125,7 @@ impl Encoder {
         let specials = Specials { chosen: options.special_tokens.take(), usual, needed };
         let fit =
             Fit { options: &options.vocab, specials, hashing: None, counts_once: false, keeps_ids };
-        let fitted = Lexicon::fit(rules, fit, documents, run)?;
+        let fitted = fit.run(rules, documents, run)?;
 
         let is_fixed = options.vocab.vocabulary.take().is_some();
         let mut encoder = Self { options, is_fixed, lexicon: fitted.lexicon };
@@ -175,12 +175,17 @@ impl Encoder {
     /// # Errors
     /// If reading fails.
     pub fn transform<'a>(&self, corpus: impl Into<Corpus<'a>>, run: &Run) -> Result<Ragged> {
-        let mut all = Ragged::default();
+        let (options, mut all) = (&self.options, Ragged::default());
+        let has_unknown = self.vocab().special(Role::Unknown).is_some();
+        if has_unknown && options.marks().is_empty() && options.layout.length.is_none() {
+            let work = |mut rows: RowsMut| self.replace_unknown(&mut rows, run);
+            return Ok(self.lexicon.collect(corpus.into(), run, work)?.0);
+        }
         let sink = |rows| {
             all.append(&rows);
             Ok(())
         };
-        self.lexicon.map_rows(corpus.into(), run, |rows| Ok(self.finish(rows, run)), sink)?;
+        self.lexicon.stream(corpus.into(), run, |rows| Ok(self.finish(rows, run)), sink)?;
         Ok(all)
     }
 
@@ -225,27 +230,30 @@ impl Encoder {
         })
     }
 
-    /// Deals with unknown terms, boundary marks and the length.
-    pub(super) fn finish(&self, mut rows: Ragged, run: &Run) -> Ragged {
-        let (options, vocab) = (&self.options, self.vocab());
-        let unknown_id = vocab.special(Role::Unknown).unwrap_or(UNKNOWN);
-        let mut unknown = 0;
-        for id in &mut rows.values {
-            unknown += u64::from(*id == UNKNOWN);
-            *id = if *id == UNKNOWN { unknown_id } else { *id };
+    /// Gives unknown terms the id of `<unk>`. Returns whether any remain, for want of one.
+    fn replace_unknown(&self, rows: &mut RowsMut, run: &Run) -> bool {
+        let unknown_id = self.vocab().special(Role::Unknown).unwrap_or(UNKNOWN);
+        let unknown: u32 = rows.values.iter().map(|&id| u32::from(id == UNKNOWN)).sum();
+        if unknown > 0 {
+            rows.values
+                .iter_mut()
+                .for_each(|id| *id = if *id == UNKNOWN { unknown_id } else { *id });
         }
         let drops = unknown > 0 && unknown_id == UNKNOWN;
         run.note(|summary| {
             summary.count_rows(rows.iter().map(<[u32]>::len));
-            summary.unknown_tokens += unknown;
+            summary.unknown_tokens += u64::from(unknown);
             if drops {
                 summary.hint("unknown tokens were left out; put <unk> among the `special_tokens` to keep their places".into());
             }
         });
-        if !(drops || options.bos || options.eos || options.layout.length.is_some()) {
-            return rows;
-        }
+        drops
+    }
 
+    /// Deals with unknown terms, boundary marks and the length.
+    pub(super) fn finish(&self, mut rows: RowsMut, run: &Run) -> Ragged {
+        let (options, vocab, drops) =
+            (&self.options, self.vocab(), self.replace_unknown(&mut rows, run));
         // In n-grams of two or more, the marks are part of the first and the last term.
         let stands_alone =
             options.vocab.ngram_range.0 == 1 || options.vocab.analyzer == Analyzer::CharWb;

@@ -1,7 +1,5 @@
 //! The shape of id sequences.
 
-use textmill_kernels::zeroed_large;
-
 use super::IdType;
 use crate::error::require;
 use crate::options::{choice, options};
@@ -88,10 +86,7 @@ pub struct Padded {
 
 impl Padded {
     pub(super) fn new(rows: &Ragged, width: usize, pad: u32, padding: Side) -> Result<Self> {
-        let mut ids = zeroed_large(cells(rows.len(), width, "set a smaller `length`")?);
-        if pad != 0 {
-            ids.fill(pad);
-        }
+        let ids = vec![pad; cells(rows.len(), width, "set a smaller `length`")?];
         let lengths = rows.iter().map(|row| row.len() as u32).collect();
         let mut padded = Self { ids, width, lengths, padding };
         for (number, row) in rows.iter().enumerate() {
@@ -103,7 +98,7 @@ impl Padded {
 
     /// True for each id that is not padding.
     pub fn mask(&self) -> Vec<bool> {
-        let mut mask = zeroed_large(self.ids.len());
+        let mut mask = vec![false; self.ids.len()];
         (0..self.lengths.len()).for_each(|row| mask[self.place(row)].fill(true));
         mask
     }

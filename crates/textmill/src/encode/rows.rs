@@ -1,129 +1,136 @@
 //! Builds a sparse matrix from rows of ids.
 //!
 //! Sorting a row brings equal ids together, which tells how many values it has. Once all rows are
-//! sorted, the matrix is allocated at its exact size and threads fill their own parts of it.
+//! sorted, the values are allocated at their exact size and threads fill their own parts. The ids
+//! shrink in place to become the column indices.
 
-use bytemuck::Zeroable;
-use textmill_kernels::{Level, Sorter, zeroed_large};
+use textmill_kernels::{Level, Sorter};
 
 use super::weight::Weigher;
 use super::{Matrix, ValueType, Values, Weighting};
-use crate::buffers::UNKNOWN;
+use crate::buffers::{RowsMut, UNKNOWN};
 use crate::error::require;
 use crate::{Ragged, Result, Run};
 
-/// A batch of sorted rows, with unknown terms last in each.
-pub(super) struct SortedRows {
-    rows: Ragged,
-    /// The number of distinct columns in each row.
-    sizes: Vec<u32>,
+/// Sorts each row, and returns its number of distinct columns.
+/// With `sign_bits` 1, the lowest bit of an id is a sign.
+pub(super) fn sort(rows: RowsMut, sign_bits: u32, run: &Run) -> Vec<u32> {
+    let (mut sorter, level, mut unknown) = (Sorter::default(), Level::current(), 0);
+    let sizes = rows.ranges().map(|range| {
+        let row = &mut rows.values[range];
+        sorter.sort(level, row);
+        let known = known(row);
+        unknown += (row.len() - known.len()) as u64;
+        let pairs = known.iter().zip(known.get(1..).unwrap_or_default());
+        let changes: u32 = pairs.map(|(a, b)| u32::from((a ^ b) >> sign_bits != 0)).sum();
+        changes + u32::from(!known.is_empty())
+    });
+    let sizes: Vec<_> = sizes.collect();
+    run.note(|summary| {
+        summary.tokens += rows.values.len() as u64;
+        summary.unknown_tokens += unknown;
+        summary.empty_documents += sizes.iter().filter(|&&size| size == 0).count() as u64;
+    });
+    sizes
 }
 
-impl SortedRows {
-    /// With `sign_bits` 1, the lowest bit of an id is a sign.
-    pub fn new(mut rows: Ragged, sign_bits: u32, run: &Run) -> Self {
-        let (mut sorter, level) = (Sorter::default(), Level::current());
-        let (mut sizes, mut unknown) = (Vec::with_capacity(rows.len()), 0);
-        for ends in rows.offsets.windows(2) {
-            let row = &mut rows.values[ends[0]..ends[1]];
-            sorter.sort(level, row);
-            let known = known(row);
-            let changes = known.iter().zip(known.get(1..).unwrap_or_default());
-            let changes: u32 = changes.map(|(a, b)| u32::from((a ^ b) >> sign_bits != 0)).sum();
-            sizes.push(changes + u32::from(!known.is_empty()));
-            unknown += (row.len() - known.len()) as u64;
-        }
-        run.note(|summary| {
-            summary.tokens += rows.values.len() as u64;
-            summary.unknown_tokens += unknown;
-            summary.empty_documents += sizes.iter().filter(|&&size| size == 0).count() as u64;
-        });
-        Self { rows, sizes }
-    }
-
-    fn fill<T: Number>(
-        &self,
-        sign_bits: u32,
-        weigher: &Weigher,
-        mut indices: &mut [u32],
-        mut values: &mut [T],
-    ) {
-        let (mut sums, mut weights) = (Vec::new(), Vec::new());
-        for (row, &size) in self.rows.iter().zip(&self.sizes).filter(|(_, size)| **size > 0) {
-            let columns = indices.split_off_mut(..size as usize).expect("the sizes were summed");
-            // The running sum at the end of each run of equal columns, without a branch on them.
-            sums.resize(columns.len() + 1, 0);
-            let (run_sums, known) = (&mut sums[1..], known(row));
-            let (mut at, mut sum, mut last) = (0, 0i64, known[0] >> sign_bits);
-            for &id in known {
-                let column = id >> sign_bits;
-                at += usize::from(column != last);
-                sum += 1 - 2 * i64::from(id & sign_bits);
-                (columns[at], run_sums[at], last) = (column, sum, column);
-            }
-            weights.clear();
-            weights.extend(sums.windows(2).map(|pair| (pair[1] - pair[0]) as f64));
-            weigher.weigh(columns, &mut weights, row.len());
-            let values = values.split_off_mut(..size as usize).expect("the sizes were summed");
-            values
-                .iter_mut()
-                .zip(&weights)
-                .for_each(|(value, &weight)| *value = T::from_f64(weight));
-        }
-    }
-}
-
+/// Unknown terms sort last.
 fn known(row: &[u32]) -> &[u32] {
     &row[..row.len() - row.iter().rev().take_while(|&&id| id == UNKNOWN).count()]
 }
 
+/// The matrix of sorted `rows`, given what [`sort`] returned for each batch of them.
 pub(super) fn assemble(
-    batches: Vec<SortedRows>,
+    mut rows: Ragged,
+    sizes: &[Vec<u32>],
     columns: usize,
     sign_bits: u32,
     weigher: &Weigher,
     run: &Run,
 ) -> Result<Matrix> {
     let (mut indptr, mut total) = (vec![0], 0);
-    indptr.extend(batches.iter().flat_map(|batch| &batch.sizes).map(|&size| {
+    indptr.extend(sizes.iter().flatten().map(|&size| {
         total += size as usize;
         total
     }));
-    let mut indices = zeroed_large(total);
-    let job = Assembly { batches, sign_bits, weigher, indices: &mut indices, run };
+    let assembly = Assembly { sizes, total, sign_bits, weigher, run };
     let values = match weigher.weighting.dtype {
-        Some(ValueType::Int32) => Values::Int32(job.fill()?),
-        Some(ValueType::Int64) => Values::Int64(job.fill()?),
-        Some(ValueType::Float32) => Values::Float32(job.fill()?),
-        Some(ValueType::Float64) | None => Values::Float64(job.fill()?),
+        Some(ValueType::Int32) => Values::Int32(assembly.values(&mut rows)?),
+        Some(ValueType::Int64) => Values::Int64(assembly.values(&mut rows)?),
+        Some(ValueType::Float32) => Values::Float32(assembly.values(&mut rows)?),
+        Some(ValueType::Float64) | None => Values::Float64(assembly.values(&mut rows)?),
     };
+
+    let (mut indices, offsets) = rows.into_parts();
+    let mut first = 0;
+    for batch in sizes {
+        let size = indptr[first + batch.len()] - indptr[first];
+        indices.copy_within(offsets[first]..offsets[first] + size, indptr[first]);
+        first += batch.len();
+        run.check()?;
+    }
+    indices.truncate(total);
+    indices.shrink_to_fit();
     Ok(Matrix { columns, indptr, indices, values })
 }
 
 struct Assembly<'a, 'r> {
-    batches: Vec<SortedRows>,
+    sizes: &'a [Vec<u32>],
+    total: usize,
     sign_bits: u32,
     weigher: &'a Weigher<'a>,
-    indices: &'a mut [u32],
     run: &'a Run<'r>,
 }
 
 impl Assembly<'_, '_> {
-    fn fill<T: Number>(self) -> Result<Vec<T>> {
-        let Self { batches, sign_bits, weigher, mut indices, run } = self;
-        let mut all = zeroed_large(indices.len());
-        let mut values = &mut all[..];
-        let parts = batches.into_iter().map(|batch| {
-            let size = batch.sizes.iter().map(|&size| size as usize).sum();
-            let parts = indices.split_off_mut(..size).zip(values.split_off_mut(..size));
-            (batch, parts.expect("the sizes were summed"))
-        });
-        let fill = |(batch, (indices, values)): (SortedRows, _)| {
-            batch.fill::<T>(sign_bits, weigher, indices, values);
+    /// All values. Each batch of `rows` is left with its columns at its start.
+    fn values<T: Number>(&self, rows: &mut Ragged) -> Result<Vec<T>> {
+        let mut all = vec![T::from_f64(0.0); self.total];
+        let mut rest = &mut all[..];
+        let parts =
+            rows.batches(self.sizes.iter().map(Vec::len)).zip(self.sizes).map(|(rows, sizes)| {
+                let size = sizes.iter().map(|&size| size as usize).sum();
+                (rows, rest.split_off_mut(..size).expect("the sizes were summed"))
+            });
+        let fill = |(rows, values)| {
+            self.fill::<T>(rows, values);
             Ok(())
         };
-        run.map("weighting", parts, fill, Ok)?;
+        self.run.map("weighting", parts, fill, Ok)?;
         Ok(all)
+    }
+
+    fn fill<T: Number>(&self, rows: RowsMut, values: &mut [T]) {
+        textmill_kernels::will_write(values);
+        let (sign_bits, mut filled) = (self.sign_bits, 0);
+        let (mut columns, mut sums, mut weights) = (Vec::new(), Vec::new(), Vec::new());
+        for range in rows.ranges() {
+            let (length, known) = (range.len(), known(&rows.values[range]));
+            let Some(first) = known.first() else { continue };
+            if columns.len() < known.len() {
+                columns.resize(known.len(), 0);
+                sums.resize(known.len() + 1, 0);
+            }
+            // The running sum at the end of each run of equal columns, without a branch on them.
+            let (run_columns, run_sums) = (&mut columns[..known.len()], &mut sums[1..=known.len()]);
+            let (mut at, mut sum, mut last) = (0, 0i64, first >> sign_bits);
+            for &id in known {
+                let column = id >> sign_bits;
+                at += usize::from(column != last);
+                sum += 1 - 2 * i64::from(id & sign_bits);
+                (run_columns[at], run_sums[at], last) = (column, sum, column);
+            }
+            let (columns, place) = (&columns[..=at], filled..=filled + at);
+            weights.clear();
+            weights.extend(sums[..at + 2].windows(2).map(|pair| (pair[1] - pair[0]) as f64));
+            self.weigher.weigh(columns, &mut weights, length);
+            rows.values[place.clone()].copy_from_slice(columns);
+            values[place]
+                .iter_mut()
+                .zip(&weights)
+                .for_each(|(it, &weight)| *it = T::from_f64(weight));
+            filled += columns.len();
+        }
     }
 }
 
@@ -179,7 +186,7 @@ impl Weighting {
     }
 }
 
-trait Number: Zeroable + Send {
+trait Number: Copy + Send {
     fn from_f64(value: f64) -> Self;
 }
 

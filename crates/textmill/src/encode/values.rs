@@ -45,12 +45,7 @@ impl IdType {
     pub fn cast(self, ids: Vec<u32>) -> Values {
         match self {
             Self::Int32 => Values::Int32(bytemuck::cast_vec(ids)),
-            Self::Int64 => {
-                let mut wide = Vec::new();
-                textmill_kernels::reserve_large(&mut wide, ids.len());
-                wide.extend(ids.into_iter().map(i64::from));
-                Values::Int64(wide)
-            }
+            Self::Int64 => Values::Int64(ids.into_iter().map(i64::from).collect()),
         }
     }
 }

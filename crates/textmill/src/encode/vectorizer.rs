@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::rows::{SortedRows, assemble};
+use super::rows::{assemble, sort};
 use super::weight::Weigher;
 use super::{Matrix, Tf, Weighting};
 use crate::error::require;
@@ -139,7 +139,7 @@ impl Vectorizer {
         }
         let (specials, counts_once) = (Specials::default(), weighting.is_binary());
         let fit = Fit { options: &options.vocab, specials, hashing, counts_once, keeps_ids };
-        let fitted = Lexicon::fit(rules, fit, documents, run)?;
+        let fitted = fit.run(rules, documents, run)?;
 
         let (lexicon, documents, terms) = (fitted.lexicon, fitted.documents, fitted.terms);
         require!(
@@ -176,20 +176,11 @@ impl Vectorizer {
             idf.is_none_or(|idf| idf.len() == columns),
             "the idf must have a value for each of the {columns} columns"
         );
-        let mut batches = Vec::new();
-        let sink = |batch| {
-            batches.push(batch);
-            Ok(())
-        };
-        self.lexicon.map_rows(
-            corpus.into(),
-            run,
-            |rows| Ok(SortedRows::new(rows, sign_bits, run)),
-            sink,
-        )?;
+        let (rows, sizes) =
+            self.lexicon.collect(corpus.into(), run, |rows| sort(rows, sign_bits, run))?;
         let average_length = self.terms.max(1) as f64 / self.documents.max(1) as f64;
         let weigher = Weigher { weighting: &self.options.weighting, idf, average_length };
-        assemble(batches, columns, sign_bits, &weigher, run)
+        assemble(rows, &sizes, columns, sign_bits, &weigher, run)
     }
 
     /// The number of columns.

@@ -144,14 +144,8 @@ impl Weighting {
         };
         // Nearly all terms are rare.
         let rare: Vec<f64> = (0..64).map(formula).collect();
-        let mut idf = Vec::new();
-        textmill_kernels::reserve_large(&mut idf, document_counts.len());
-        idf.extend(
-            document_counts
-                .iter()
-                .map(|&df| rare.get(df as usize).copied().unwrap_or_else(|| formula(df))),
-        );
-        idf
+        let idf = |&df: &u64| rare.get(df as usize).copied().unwrap_or_else(|| formula(df));
+        document_counts.iter().map(idf).collect()
     }
 }
 

@@ -4,6 +4,7 @@ use std::iter::repeat_n;
 use std::path::Path;
 
 use super::{Encoder, Side};
+use crate::buffers::RowsMut;
 use crate::files::format_of;
 use crate::files::npy::{Array, write_npz};
 use crate::files::text::push_row;
@@ -127,7 +128,7 @@ impl Encoder {
     fn write_text(&self, corpus: Corpus, gap: u8, output: &mut Output, run: &Run) -> Result<()> {
         let layout = self.layout();
         let pad = if layout.length.is_some() { self.pad_id()? } else { 0 };
-        let render = |rows| {
+        let render = |rows: RowsMut| {
             let (rows, mut text) = (self.finish(rows, run), Vec::new());
             if layout.flat {
                 push_row(&mut text, rows.values().iter().copied(), gap);
@@ -145,7 +146,7 @@ impl Encoder {
             Ok(text)
         };
         let mut is_line_open = false;
-        self.lexicon.map_rows(corpus, run, render, |text| {
+        self.lexicon.stream(corpus, run, render, |text| {
             if layout.flat && !text.is_empty() && std::mem::replace(&mut is_line_open, true) {
                 output.write(&[gap])?;
             }

@@ -73,8 +73,7 @@ impl<'a> Writer<'a> {
         let mut header = header.to_string().into_bytes();
         header.resize((8 + header.len()).next_multiple_of(64) - 8, b' ');
 
-        let mut file = Vec::new();
-        textmill_kernels::reserve_large(&mut file, 8 + header.len() + end);
+        let mut file = Vec::with_capacity(8 + header.len() + end);
         file.extend((header.len() as u64).to_le_bytes());
         file.extend(header);
         self.tensors.iter().for_each(|tensor| file.extend_from_slice(&tensor.bytes));
@@ -136,7 +135,7 @@ impl<'a> Container<'a> {
     pub fn strings(&self, name: &str) -> Result<Strings> {
         let offsets = self.array::<u64>(&format!("{name}.offsets"), None)?;
         let offsets = offsets.into_iter().map(|offset| offset as usize).collect();
-        Strings::from_parts(self.array(&format!("{name}.bytes"), None)?, offsets)
+        Strings::from_parts(&self.array(&format!("{name}.bytes"), None)?, offsets)
             .ok_or_else(|| self.damaged(format!("{name} is not a list of strings")))
     }
 

@@ -20,7 +20,7 @@ use textmill_kernels::KeyRules;
 
 pub use options::{Preset, TokenizerOptions, Unit};
 pub use python::{PythonAccents, PythonChars, PythonRules, PythonUnit};
-pub(crate) use scanner::{Scanner, TokenScanner};
+pub(crate) use scanner::{Resolve, Scanner, TokenScanner};
 pub use write::TokenFormat;
 
 use crate::clean::{Fold, Origins, letters_only};

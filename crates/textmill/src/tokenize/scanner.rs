@@ -9,7 +9,8 @@ use std::borrow::Cow;
 use textmill_kernels::{BREAK, Keys, Level};
 
 use super::Tokenizer;
-use crate::buffers::{Span, Words};
+use crate::buffers::{Span, Terms, Words};
+use crate::error::require;
 use crate::{Batch, Interner, Ragged, Result, Run};
 
 /// The text that is scanned at once. It stays in the first cache with its spans.
@@ -17,8 +18,13 @@ const WINDOW: usize = 1 << 13;
 /// A cache or token table that has grown past this starts again.
 const CACHE_BYTES: usize = 48 << 20;
 
-/// Gives the numbers that stand for a token. It must always give the same ones.
-pub(crate) type Resolve<'a> = &'a mut dyn FnMut(&str, &mut Vec<u32>);
+/// How tokens become numbers. A token must always give the same ones.
+pub(crate) struct Resolve<'a> {
+    /// Lists the terms that a token stands for.
+    pub spell: &'a dyn Fn(&str, &mut Terms),
+    /// Appends a number for each term.
+    pub number: &'a mut dyn FnMut(&Terms, &mut Vec<u32>),
+}
 
 /// One thread's scratch space and cache. It must stay with one tokenizer and one [`Resolve`].
 #[derive(Default)]
@@ -109,10 +115,10 @@ fn cut_before_spaces<'a>(text: &[u8], spans: &'a mut Vec<Span>) -> &'a [Span] {
     spans
 }
 
-struct Job<'a, 'b> {
+struct Job<'a, 'b, 'c> {
     tokenizer: &'a Tokenizer,
     run: &'a Run<'b>,
-    resolve: Resolve<'a>,
+    resolve: Resolve<'c>,
     rows: &'a mut Ragged,
 }
 
@@ -125,6 +131,8 @@ struct Cache {
     meanings: Vec<Meaning>,
     lists: Vec<u32>,
     key_ids: Vec<u32>,
+    terms: Terms,
+    numbers: Vec<u32>,
 }
 
 /// No number, the number `value`, or the `len` numbers at `lists[value..]`.
@@ -148,8 +156,8 @@ impl Cache {
         }
         self.key_ids.clear();
         self.keys.intern_all(text, spans, &mut self.key_ids);
-        for key in self.meanings.len()..self.keys.len() {
-            self.learn(key as u32, job)?;
+        if self.meanings.len() < self.keys.len() {
+            self.learn(job)?;
         }
 
         let Ragged { values, offsets } = &mut *job.rows;
@@ -168,7 +176,6 @@ impl Cache {
     fn write(&self, keys: &[u32], values: &mut Vec<u32>, mut len: usize) -> usize {
         let make_room = |values: &mut Vec<u32>, needed: usize| {
             if values.len() < needed {
-                textmill_kernels::reserve_large(values, needed + 1024 - values.len());
                 values.resize(needed + 1024, 0);
             }
         };
@@ -189,29 +196,48 @@ impl Cache {
         len
     }
 
-    fn learn(&mut self, key: u32, Job { tokenizer, run, resolve, .. }: &mut Job) -> Result<()> {
-        let key = str::from_utf8(self.keys.words().get(key)).expect("keys are cut at ASCII bytes");
-        let (start, mut tokens) = (self.lists.len(), 0u16);
-        let mut add = |token: &str| {
-            if !tokenizer.is_stop_word(token) {
-                resolve(token, &mut self.lists);
+    /// Works out the meanings of the new keys. Their terms are numbered together, which is faster.
+    fn learn(&mut self, Job { tokenizer, run, resolve, .. }: &mut Job) -> Result<()> {
+        let (known, mut tokens) = (self.meanings.len(), 0u16);
+        self.numbers.clear();
+        for key in known..self.keys.len() {
+            let key = simdutf8::basic::from_utf8(self.keys.words().get(key as u32));
+            let key = key.expect("keys are cut at ASCII bytes");
+            let before = self.numbers.len() + self.terms.len();
+            let mut add = |token: &str| {
+                if !tokenizer.is_stop_word(token) {
+                    (resolve.spell)(token, &mut self.terms);
+                }
+                // Text without spaces makes keys of any length.
+                tokens = tokens.wrapping_add(1);
+                if tokens % 1024 == 0 {
+                    self.terms.drain(|terms| (resolve.number)(terms, &mut self.numbers));
+                    run.check()?;
+                }
+                Ok(())
+            };
+            if self.holds_tokens {
+                add(key)?;
+            } else {
+                let folded = tokenizer.fold(key);
+                tokenizer.split(&folded, &mut |range| add(&folded[range]))?;
             }
-            // Text without spaces makes keys of any length.
-            tokens = tokens.wrapping_add(1);
-            if tokens == 0 { run.check() } else { Ok(()) }
-        };
-        if self.holds_tokens {
-            add(key)?;
-        } else {
-            let folded = tokenizer.fold(key);
-            tokenizer.split(&folded, &mut |range| add(&folded[range]))?;
+            let after = self.numbers.len() + self.terms.len();
+            require!(after < 1 << 31, "a text without spaces has over 2 billion terms; split it");
+            self.meanings.push(Meaning { value: 0, len: (after - before) as u32 });
         }
-        let len = u32::try_from(self.lists.len() - start);
-        let len = len.map_err(|_| {
-            crate::Error::Invalid("a text without spaces has over 4 billion terms".into())
-        })?;
-        let value = if len == 1 { self.lists.pop() } else { None };
-        self.meanings.push(Meaning { value: value.unwrap_or(start as u32), len });
+        self.terms.drain(|terms| (resolve.number)(terms, &mut self.numbers));
+
+        let mut numbers = &self.numbers[..];
+        for meaning in &mut self.meanings[known..] {
+            match numbers.split_off(..meaning.len as usize).expect("each term has a number") {
+                &[number] => meaning.value = number,
+                list => {
+                    meaning.value = self.lists.len() as u32;
+                    self.lists.extend_from_slice(list);
+                }
+            }
+        }
         Ok(())
     }
 }
@@ -236,9 +262,11 @@ impl TokenScanner {
         if self.tokens.bytes() > CACHE_BYTES {
             *self = Self::default();
         }
-        let mut resolve =
-            |token: &str, ids: &mut Vec<u32>| ids.push(self.tokens.intern(spell(token).as_bytes()));
-        self.scanner.scan(tokenizer, batch, run, &mut resolve, &mut self.rows)?;
+        let resolve = Resolve {
+            spell: &|token, terms| terms.push(spell(token).as_bytes()),
+            number: &mut |terms, ids| self.tokens.intern_all(&terms.text, &terms.spans, ids),
+        };
+        self.scanner.scan(tokenizer, batch, run, resolve, &mut self.rows)?;
         Ok((self.tokens.words(), &self.rows))
     }
 }

@@ -1,13 +1,17 @@
 //! Words: UAX #29 and ICU's dictionaries, tailored for text as people type it.
 
 use std::ops::Range;
+use std::sync::{LazyLock, OnceLock};
 
 use icu_properties::CodePointMapData;
 use icu_properties::props::{GeneralCategory, GeneralCategoryGroup, WordBreak};
-use icu_segmenter::WordSegmenter;
+use icu_segmenter::{WordSegmenter, WordSegmenterBorrowed};
 use textmill_kernels::KeyRules;
 
 use crate::Result;
+
+static SEGMENTER: LazyLock<WordSegmenterBorrowed> =
+    LazyLock::new(|| WordSegmenter::new_dictionary(Default::default()));
 
 /// Cuts only where [`split`] always does.
 pub(super) fn key_rules(keep_punctuation: bool, lowercase: bool) -> KeyRules {
@@ -27,11 +31,10 @@ pub(super) fn split(
     if is_one_word(text) {
         return emit(0..text.len());
     }
-    let segmenter = WordSegmenter::new_dictionary(Default::default());
     let mut base = 0;
     for cut in tailored_cuts(text).chain([text.len()]) {
         let mut start = base;
-        for end in segmenter.segment_str(&text[base..cut]).skip(1).map(|end| base + end) {
+        for end in SEGMENTER.segment_str(&text[base..cut]).skip(1).map(|end| base + end) {
             let is_blank = |c: char| c.is_whitespace() || c.is_control();
             let segment = text[start..end].trim_start_matches(is_blank);
             let (from, segment) = (end - segment.len(), segment.trim_end_matches(is_blank));
@@ -50,18 +53,23 @@ fn is_one_word(text: &str) -> bool {
     if text.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
         return !text.is_empty();
     }
-    let is_plain = |c: char| {
-        let is_spaced_script = matches!(c, '\0'..='\u{DFF}' | '\u{10A0}'..='\u{10FF}' | '\u{1E00}'..='\u{1FFF}' | '\u{AC00}'..='\u{D7A3}');
-        is_spaced_script
-            && matches!(
-                word_break(c),
-                WordBreak::ALetter
-                    | WordBreak::HebrewLetter
-                    | WordBreak::Numeric
-                    | WordBreak::Extend
-            )
+    text.starts_with(|c| is_letter(c) && !is_attached(c)) && text.chars().all(continues_a_word)
+}
+
+/// Whether `c` joins the letter before it. The segmenter itself is asked, a page of characters at a
+/// time, because its Unicode version need not be that of the property tables.
+fn continues_a_word(c: char) -> bool {
+    static PAGES: [OnceLock<u64>; 1024] = [const { OnceLock::new() }; 1024];
+    let Some(page) = PAGES.get(c as usize / 64) else { return false };
+    let joins =
+        |c: char| !c.is_whitespace() && SEGMENTER.segment_str(&format!("a{c}")).count() == 2;
+    let ask = || {
+        (0..64)
+            .filter(|at| char::from_u32(c as u32 & !63 | at).is_some_and(joins))
+            .map(|at| 1 << at)
+            .sum()
     };
-    text.starts_with(is_letter) && text.chars().all(is_plain)
+    page.get_or_init(ask) >> (c as u32 % 64) & 1 == 1
 }
 
 /// Breaks that UAX #29 lacks: at a colon, as in `Error:timeout`, and at a full stop between two runs
@@ -89,9 +97,11 @@ fn tailored_cuts(text: &str) -> impl Iterator<Item = usize> {
 /// Whether a segment is made of letters or digits, and not of a symbol with something attached.
 fn is_word(segment: &str) -> bool {
     let is_digit = |c| GeneralCategoryGroup::Number.contains(category(c));
-    let body = segment.trim_start_matches(|c| word_break(c) == WordBreak::ExtendNumLet);
-    let is_attached =
-        |c| matches!(word_break(c), WordBreak::Extend | WordBreak::ZWJ | WordBreak::Format);
+    let is_connector = |c| word_break(c) == WordBreak::ExtendNumLet;
+    let body = match segment.starts_with(is_connector) {
+        true => segment.trim_start_matches(|c| is_connector(c) || is_attached(c)),
+        false => segment,
+    };
     let opens_a_word = |c| {
         is_letter(c)
             || is_digit(c)
@@ -102,6 +112,11 @@ fn is_word(segment: &str) -> bool {
     };
     body.starts_with(|c| opens_a_word(c) && !is_attached(c))
         && body.contains(|c| is_letter(c) || is_digit(c))
+}
+
+/// A mark or the like, which belongs to the character before it.
+fn is_attached(c: char) -> bool {
+    matches!(word_break(c), WordBreak::Extend | WordBreak::ZWJ | WordBreak::Format)
 }
 
 fn is_letter(c: char) -> bool {
@@ -118,19 +133,15 @@ fn word_break(c: char) -> WordBreak {
 
 #[cfg(test)]
 mod tests {
-    use unicode_segmentation::UnicodeSegmentation;
-
     use super::*;
 
     #[test]
-    fn the_shortcut_never_joins_what_either_segmenter_splits() {
-        let segmenter = WordSegmenter::new_dictionary(Default::default());
+    fn the_shortcut_never_joins_what_the_segmenter_splits() {
         let texts = ('\0'..='\u{FFFF}').flat_map(|c| [format!("{c}a{c}{c}"), format!("я{c}1{c}א")]);
         let taken: Vec<_> = texts.filter(|text| is_one_word(text)).collect();
         assert!(taken.len() > 20_000);
         for text in taken {
-            assert_eq!(segmenter.segment_str(&text).count(), 2, "{text:?}");
-            assert_eq!(text.split_word_bounds().count(), 1, "{text:?}");
+            assert_eq!(SEGMENTER.segment_str(&text).count(), 2, "{text:?}");
         }
     }
 }

@@ -3,14 +3,17 @@
 //! It is a sample sort: terms are dealt into buckets by range, and each bucket is sorted and summed
 //! alone. Buckets fit the cache, run in parallel, and can be cancelled between.
 
-use textmill_kernels::{prefetch, reserve_large, zeroed_large};
+use std::hint::select_unpredictable;
+
+use textmill_kernels::{append, prefetch};
 
 use super::tally::Tally;
 use crate::buffers::Words;
 use crate::error::require;
 use crate::{Interner, Result, Run, Strings};
 
-const BUCKET_TERMS: usize = 1 << 13;
+const BUCKET_TERMS: usize = 1 << 12;
+const SEARCHES: usize = 32;
 
 /// One thread's terms and their counts.
 pub(super) type Part = (Words, Tally);
@@ -21,7 +24,7 @@ pub(super) struct Counts {
     pub terms: Strings,
     pub counts: Vec<u64>,
     pub document_counts: Vec<u64>,
-    /// Numbers that order the terms by first appearance.
+    /// Numbers that order the terms by first appearance, if they were wanted.
     pub firsts: Vec<u64>,
 }
 
@@ -36,7 +39,11 @@ struct Entry {
 }
 
 /// The merged counts, and for each part the index in them of each of its terms.
-pub(super) fn merge(parts: Vec<Part>, run: &Run) -> Result<(Counts, Vec<Vec<u32>>)> {
+pub(super) fn merge(
+    parts: Vec<Part>,
+    wants_firsts: bool,
+    run: &Run,
+) -> Result<(Counts, Vec<Vec<u32>>)> {
     let total: usize = parts.iter().map(|(words, _)| words.len()).sum();
     let bounds = bucket_bounds(&parts, total);
     let mut dealt = Vec::new();
@@ -47,13 +54,9 @@ pub(super) fn merge(parts: Vec<Part>, run: &Run) -> Result<(Counts, Vec<Vec<u32>
     run.map("merging", &parts, |(words, _)| deal(words, &bounds, run), sink)?;
 
     let mut merged = Counts::default();
-    for column in [&mut merged.counts, &mut merged.document_counts, &mut merged.firsts] {
-        reserve_large(column, total);
-    }
-    let mut places: Vec<Vec<u32>> =
-        parts.iter().map(|(words, _)| zeroed_large(words.len())).collect();
+    let mut places: Vec<Vec<u32>> = parts.iter().map(|(words, _)| vec![0; words.len()]).collect();
     let sum_bucket = |bucket: usize| {
-        Ok(sum(&parts, dealt.iter().map(|buckets: &crate::Ragged| &buckets[bucket])))
+        Ok(sum(&parts, wants_firsts, dealt.iter().map(|buckets: &crate::Ragged| &buckets[bucket])))
     };
     run.map("merging", 0..bounds.len() + 1, sum_bucket, |(counts, entries)| {
         let mut next = merged.terms.len() as u32;
@@ -62,8 +65,8 @@ pub(super) fn merge(parts: Vec<Part>, run: &Run) -> Result<(Counts, Vec<Vec<u32>
             places[usize::from(entry.part)][entry.id as usize] = next - 1;
         }
         merged.terms.append(&counts.terms);
-        merged.counts.extend(counts.counts);
-        merged.document_counts.extend(counts.document_counts);
+        append(&mut merged.counts, &counts.counts);
+        append(&mut merged.document_counts, &counts.document_counts);
         merged.firsts.extend(counts.firsts);
         check_size(merged.terms.len())
     })?;
@@ -94,19 +97,20 @@ fn bucket_bounds(parts: &[Part], total: usize) -> Vec<u128> {
 fn deal(words: &Words, bounds: &[u128], run: &Run) -> Result<crate::Ragged> {
     let mut offsets = vec![0; bounds.len() + 2];
     let mut buckets = Vec::with_capacity(words.len());
-    for id in 0..words.len() as u32 {
-        if id % (1 << 16) == 0 {
+    for first in (0..words.len()).step_by(SEARCHES) {
+        if first % (1 << 16) == 0 {
             run.check()?;
         }
-        let rank = words.rank(id);
-        let bucket = bounds.partition_point(|&bound| bound <= rank);
-        offsets[bucket + 1] += 1;
-        buckets.push(bucket as u16);
+        let ranks = std::array::from_fn(|at| words.rank((first + at).min(words.len() - 1) as u32));
+        for &bucket in find_buckets(bounds, &ranks).iter().take(words.len() - first) {
+            offsets[bucket + 1] += 1;
+            buckets.push(bucket as u16);
+        }
     }
     for bucket in 1..offsets.len() {
         offsets[bucket] += offsets[bucket - 1];
     }
-    let (mut values, mut next) = (zeroed_large(words.len()), offsets.clone());
+    let (mut values, mut next) = (vec![0; words.len()], offsets.clone());
     for (id, bucket) in (0..).zip(buckets) {
         values[next[usize::from(bucket)]] = id;
         next[usize::from(bucket)] += 1;
@@ -114,13 +118,31 @@ fn deal(words: &Words, bounds: &[u128], run: &Run) -> Result<crate::Ragged> {
     Ok(crate::Ragged { values, offsets })
 }
 
+/// The number of bounds at or below each rank. The searches go in step, so none waits for another.
+fn find_buckets(bounds: &[u128], ranks: &[u128; SEARCHES]) -> [usize; SEARCHES] {
+    let (mut buckets, mut size) = ([0; SEARCHES], bounds.len() + 1);
+    while size > 1 {
+        let half = size / 2;
+        for (bucket, rank) in buckets.iter_mut().zip(ranks) {
+            *bucket =
+                select_unpredictable(bounds[*bucket + half - 1] <= *rank, *bucket + half, *bucket);
+        }
+        size -= half;
+    }
+    buckets
+}
+
 /// Sorts and sums one bucket, given its ids in each part.
-fn sum<'a>(parts: &[Part], ids: impl Iterator<Item = &'a [u32]>) -> (Counts, Vec<Entry>) {
+fn sum<'a>(
+    parts: &[Part],
+    wants_firsts: bool,
+    ids: impl Iterator<Item = &'a [u32]>,
+) -> (Counts, Vec<Entry>) {
     let mut entries = Vec::with_capacity(2 * BUCKET_TERMS);
     for (part, ((words, tally), ids)) in (0..).zip(parts.iter().zip(ids)) {
         for (at, &id) in ids.iter().enumerate() {
             ids.get(at + 16).inspect(|&&later| words.prefetch(later));
-            prefetch(&tally.0, id as usize);
+            prefetch(&tally.stats, id as usize);
             let rank = words.rank(id);
             entries.push(Entry {
                 rank: [(rank >> 64) as u64, rank as u64],
@@ -141,22 +163,24 @@ fn sum<'a>(parts: &[Part], ids: impl Iterator<Item = &'a [u32]>) -> (Counts, Vec
             alike.sort_unstable_by_key(term);
         }
         for same in alike.chunk_by_mut(|a, b| !is_long || term(a) == term(b)) {
-            let (mut count, mut documents, mut first) = (0, 0, u64::MAX);
+            let (mut count, mut documents) = (0, 0);
             for (at, entry) in same.iter_mut().enumerate() {
-                let stat = &parts[usize::from(entry.part)].1.0[entry.id as usize];
+                let stat = &parts[usize::from(entry.part)].1.stats[entry.id as usize];
                 count += stat.count;
                 documents += u64::from(stat.documents);
-                first = first.min(stat.first);
                 entry.is_repeat = at > 0;
             }
             parts[usize::from(same[0].part)].0.copy_to(same[0].id, &mut bytes);
             offsets.push(bytes.len());
             sums.counts.push(count);
             sums.document_counts.push(documents);
-            sums.firsts.push(first);
+            if wants_firsts {
+                sums.firsts
+                    .extend(same.iter().map(|it| parts[usize::from(it.part)].1.first(it.id)).min());
+            }
         }
     }
-    sums.terms = Strings::from_parts(bytes, offsets).expect("terms are text");
+    sums.terms = Strings::from_parts(&bytes, offsets).expect("terms are text");
     (sums, entries)
 }
 
@@ -169,10 +193,10 @@ mod tests {
         let part = || {
             let (mut table, mut tally) = (Interner::default(), Tally::default());
             tally.add(&[[table.intern(b"the")]].into_iter().collect(), 0, 1);
-            (tally.0[0].count, tally.0[0].documents) = (3_000_000_000, 3_000_000_000);
+            (tally.stats[0].count, tally.stats[0].documents) = (3_000_000_000, 3_000_000_000);
             (table.into_words(), tally)
         };
-        let (merged, _) = merge(vec![part(), part()], &Run::new()).unwrap();
+        let (merged, _) = merge(vec![part(), part()], false, &Run::new()).unwrap();
         assert_eq!([merged.counts, merged.document_counts], [[6_000_000_000]; 2]);
     }
 }

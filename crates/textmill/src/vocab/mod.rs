@@ -4,8 +4,10 @@
 //! terms as it meets them, and those numbers never reach an output.
 
 mod export;
+mod fit;
 mod fixed;
 mod hashing;
+mod kept;
 mod lexicon;
 mod merge;
 mod options;
@@ -17,14 +19,15 @@ mod terms;
 use std::sync::OnceLock;
 
 pub use export::{Direction, VocabFormat};
+pub(crate) use fit::Fit;
 pub(crate) use hashing::Hashing;
-pub use lexicon::Corpus;
-pub(crate) use lexicon::{Fit, Ids, Lexicon};
+pub use kept::Corpus;
+pub(crate) use lexicon::{Ids, Lexicon};
 pub use options::{Analyzer, Frequency, Order, Ties, VocabOptions, Vocabulary};
 pub(crate) use special::{Role, Specials};
 pub(crate) use terms::TermRules;
 
-use crate::buffers::{Span, UNKNOWN};
+use crate::buffers::Terms;
 use crate::files::container::{Container, Writer};
 use crate::{Interner, Result, Strings};
 
@@ -91,7 +94,7 @@ impl Vocab {
     /// The id of a term or special token, if it has one.
     pub fn get(&self, token: &str) -> Option<u32> {
         let special = self.special_ids.iter().find(|&&id| self.tokens[id as usize] == *token);
-        special.copied().or_else(|| Some(self.find(token.as_bytes())).filter(|&id| id != UNKNOWN))
+        special.copied().or_else(|| Some(self.unalias(self.index().get(token.as_bytes())?)))
     }
 
     /// The id of a term, or else that of `<unk>`, if there is one.
@@ -106,14 +109,10 @@ impl Vocab {
             .find(|&id| Role::of(&self.tokens[id as usize]) == Some(role))
     }
 
-    /// The id of a term of the text, or [`UNKNOWN`]. Text never finds a special token.
-    fn find(&self, term: &[u8]) -> u32 {
-        self.index().get(term).map_or(UNKNOWN, |entry| self.unalias(entry))
-    }
-
-    fn find_all(&self, text: &[u8], spans: &[Span], ids: &mut Vec<u32>) {
+    /// Appends the id of each term, or `UNKNOWN`. Text never finds a special token.
+    fn find_all(&self, terms: &Terms, ids: &mut Vec<u32>) {
         let start = ids.len();
-        self.index().get_all(text, spans, ids);
+        self.index().get_all(&terms.text, &terms.spans, ids);
         if !self.aliases.is_empty() {
             ids[start..].iter_mut().for_each(|id| *id = self.unalias(*id));
         }

@@ -2,13 +2,13 @@
 
 use std::cmp::Reverse;
 
-use textmill_kernels::reserve_large;
+use textmill_kernels::append;
 
 use super::merge::Counts;
 use super::{Fit, Order, Ties, Vocab};
 use crate::buffers::UNKNOWN;
 use crate::error::require;
-use crate::{Error, Result, Run, Strings};
+use crate::{Error, Result, Run};
 
 /// The vocabulary, and the id in it of each counted term, or [`UNKNOWN`].
 pub(super) fn select(
@@ -19,9 +19,7 @@ pub(super) fn select(
     run: &Run,
 ) -> Result<(Vocab, Vec<u32>)> {
     let kept = choose(&counted, fit, specials, documents, run)?;
-    let mut ids = Vec::new();
-    reserve_large(&mut ids, counted.terms.len());
-    ids.resize(counted.terms.len(), UNKNOWN);
+    let mut ids = vec![UNKNOWN; counted.terms.len()];
     for (id, &term) in (specials.len() as u32..).zip(&kept) {
         ids[term as usize] = id;
     }
@@ -31,20 +29,24 @@ pub(super) fn select(
     if specials.is_empty() && kept.len() == terms.len() && kept.is_sorted() {
         return Ok((Vocab { tokens: terms, counts, document_counts, ..Vocab::default() }, ids));
     }
-    let gather = |column: Vec<u64>| {
-        let mut gathered = vec![0; specials.len()];
-        reserve_large(&mut gathered, kept.len());
-        gathered.extend(kept.iter().map(|&term| column[term as usize]));
-        run.check().map(|()| gathered)
+    let mut vocab = Vocab {
+        tokens: specials.iter().collect(),
+        counts: vec![0; specials.len()],
+        document_counts: vec![0; specials.len()],
+        special_ids: (0..specials.len() as u32).collect(),
+        ..Vocab::default()
     };
-    let (counts, document_counts) = (gather(counts)?, gather(document_counts)?);
-    let mut tokens = Strings::from_iter(specials);
-    for chunk in kept.chunks(1 << 16) {
-        run.check()?;
-        tokens.gather(&terms, chunk);
-    }
-    let special_ids = (0..specials.len() as u32).collect();
-    Ok((Vocab { tokens, counts, document_counts, special_ids, ..Vocab::default() }, ids))
+    let gather = |kept: &[u32]| {
+        let pick = |column: &[u64]| kept.iter().map(|&term| column[term as usize]).collect();
+        Ok((terms.gather(kept), [pick(&counts), pick(&document_counts)]))
+    };
+    run.map("numbering", kept.chunks(1 << 14), gather, |(tokens, columns): (_, [Vec<u64>; 2])| {
+        vocab.tokens.append(&tokens);
+        append(&mut vocab.counts, &columns[0]);
+        append(&mut vocab.document_counts, &columns[1]);
+        Ok(())
+    })?;
+    Ok((vocab, ids))
 }
 
 /// The indices of the terms to keep, in id order.
@@ -98,8 +100,7 @@ fn choose(
 
 /// A stable sort, which is nearly linear for the few distinct counts that most terms have.
 fn sort_by<K: Ord + Copy>(terms: &mut [u32], key: impl Fn(usize) -> K, run: &Run) -> Result<()> {
-    let mut keyed = Vec::new();
-    reserve_large(&mut keyed, terms.len());
+    let mut keyed = Vec::with_capacity(terms.len());
     keyed.extend(terms.iter().map(|&term| (key(term as usize), term)));
     keyed.sort_by_key(|&(key, _)| key);
     terms.iter_mut().zip(keyed).for_each(|(term, (_, sorted))| *term = sorted);

@@ -6,9 +6,9 @@
 use icu_segmenter::GraphemeClusterSegmenter;
 
 use super::{Analyzer, Ids, Role, VocabOptions};
-use crate::buffers::Span;
+use crate::buffers::{Span, Terms, Words};
 use crate::error::require;
-use crate::tokenize::{Scanner, TokenScanner};
+use crate::tokenize::{Resolve, Scanner, TokenScanner};
 use crate::{Batch, Error, Interner, Ragged, Result, Run, Tokenizer, TokenizerOptions, Unit};
 
 /// The tokens that are written out at once.
@@ -32,25 +32,11 @@ pub(super) enum Numbering<'a> {
 }
 
 impl Numbering<'_> {
-    fn one(&mut self, term: &[u8]) -> u32 {
+    fn number(&mut self, terms: &Terms, ids: &mut Vec<u32>) {
         match self {
-            Self::Growing(table) => table.intern(term),
-            Self::Fixed(Ids::Vocab(vocab)) => vocab.find(term),
-            Self::Fixed(Ids::Hashed(hashing)) => hashing.id(term),
-        }
-    }
-
-    fn all(&mut self, text: &[u8], spans: &[Span], ids: &mut Vec<u32>) {
-        match self {
-            Self::Growing(table) => table.intern_all(text, spans, ids),
-            Self::Fixed(Ids::Vocab(vocab)) => vocab.find_all(text, spans, ids),
-            Self::Fixed(Ids::Hashed(hashing)) => {
-                ids.extend(
-                    spans
-                        .iter()
-                        .map(|&[start, end]| hashing.id(&text[start as usize..end as usize])),
-                );
-            }
+            Self::Growing(table) => table.intern_all(&terms.text, &terms.spans, ids),
+            Self::Fixed(Ids::Vocab(vocab)) => vocab.find_all(terms, ids),
+            Self::Fixed(Ids::Hashed(hashing)) => ids.extend(terms.iter().map(|it| hashing.id(it))),
         }
     }
 }
@@ -60,43 +46,11 @@ impl Numbering<'_> {
 pub(super) struct Scratch {
     scanner: Scanner,
     token_scanner: TokenScanner,
-    grams: Grams,
+    grams: Terms,
+    starts: Vec<u32>,
     rows: Ragged,
     /// Whether any document had a token, even if it had no term.
     pub has_seen_tokens: bool,
-}
-
-/// N-grams that wait for their numbers.
-#[derive(Default)]
-struct Grams {
-    text: Vec<u8>,
-    /// Where each unit of the current stretch starts, and where one more would.
-    starts: Vec<u32>,
-    spans: Vec<Span>,
-}
-
-impl Grams {
-    fn mark_start(&mut self) {
-        self.starts.push(self.text.len() as u32);
-    }
-
-    /// Lists the n-grams that start at the first `count` units, by position and then by length.
-    fn add(&mut self, count: usize, rules: &TermRules, gap: u32) {
-        for first in 0..count {
-            let ends =
-                self.starts.iter().take(first + rules.longest + 1).skip(first + rules.shortest);
-            self.spans.extend(ends.map(|end| [self.starts[first], end - gap]));
-        }
-    }
-
-    fn flush(&mut self, numbering: &mut Numbering, ids: &mut Vec<u32>) {
-        // Lets the last spans be loaded as whole keys.
-        self.text.extend([0; 16]);
-        textmill_kernels::reserve_large(ids, self.spans.len());
-        numbering.all(&self.text, &self.spans, ids);
-        self.text.clear();
-        self.spans.clear();
-    }
 }
 
 impl TermRules {
@@ -136,91 +90,113 @@ impl TermRules {
         mut numbering: Numbering,
         batch: &Batch,
         run: &Run,
-    ) -> Result<&'a Ragged> {
-        let Scratch { scanner, token_scanner, grams, rows, has_seen_tokens } = scratch;
+    ) -> Result<&'a mut Ragged> {
+        let Scratch { scanner, token_scanner, grams, starts, rows, has_seen_tokens } = scratch;
         if self.is_within_words || self.longest == 1 {
             // These terms depend on one token alone, so the scanner's cache holds their numbers.
-            let mut resolve = |token: &str, ids: &mut Vec<u32>| match self.is_within_words {
-                true => self.number_within(token, grams, &mut numbering, ids),
-                false => ids.push(numbering.one(token.as_bytes())),
+            let resolve = Resolve {
+                spell: &|token, terms| match self.is_within_words {
+                    true => self.add_grams_within(token, terms),
+                    false => terms.push(token.as_bytes()),
+                },
+                number: &mut |terms, ids| numbering.number(terms, ids),
             };
-            scanner.scan(&self.tokenizer, batch, run, &mut resolve, rows)?;
+            scanner.scan(&self.tokenizer, batch, run, resolve, rows)?;
             return Ok(rows);
         }
 
-        let (words, tokens) =
-            token_scanner.scan(&self.tokenizer, batch, run, |token| token.into())?;
+        let (words, tokens) = token_scanner.scan(&self.tokenizer, batch, run, |it| it.into())?;
         *has_seen_tokens |= !tokens.values().is_empty();
-        let gap = self.tokenizer.separator().len();
         rows.clear();
         for row in tokens.iter() {
             for from in (0..row.len().max(1)).step_by(WINDOW) {
-                let is_last = from + WINDOW >= row.len();
-                let to = row.len().min(from + WINDOW + self.longest - 1);
-                let begin = self.marks[0].as_ref().filter(|_| from == 0);
-                let end = self.marks[1].as_ref().filter(|_| to == row.len());
-
-                grams.starts.clear();
-                let mut write = |unit: &dyn Fn(&mut Vec<u8>)| {
-                    grams.mark_start();
-                    unit(&mut grams.text);
-                    grams.text.push(b' ');
-                    grams.text.truncate(grams.text.len() + gap - 1);
-                };
-                begin.inspect(|mark| write(&|text| text.extend(mark.bytes())));
-                row[from..to].iter().for_each(|&id| write(&|text| words.copy_to(id, text)));
-                end.inspect(|mark| write(&|text| text.extend(mark.bytes())));
-                grams.mark_start();
-
-                let (listed, own) =
-                    (grams.spans.len(), if is_last { row.len() - from } else { WINDOW });
-                grams.add(usize::from(begin.is_some()) + own, self, gap as u32);
-                // A mark alone is a special token, not a term.
-                if begin.is_some() && self.shortest == 1 {
-                    grams.spans.remove(listed);
+                self.add_window(row, from, words, starts, grams);
+                if grams.len() >= WINDOW {
+                    grams.drain(|grams| numbering.number(grams, &mut rows.values));
                 }
-                if grams.spans.len() >= WINDOW {
-                    grams.flush(&mut numbering, &mut rows.values);
-                }
-                if !is_last {
+                if from > 0 {
                     run.check()?;
                 }
             }
-            rows.offsets.push(rows.values.len() + grams.spans.len());
+            rows.offsets.push(rows.values.len() + grams.len());
         }
-        grams.flush(&mut numbering, &mut rows.values);
+        grams.drain(|grams| numbering.number(grams, &mut rows.values));
         Ok(rows)
     }
 
-    /// Character n-grams of a padded token. One that is too short for any is a term as it is.
-    fn number_within(
+    /// Adds the n-grams that start in the [`WINDOW`] tokens at `row[from..]`.
+    fn add_window(
         &self,
-        token: &str,
-        grams: &mut Grams,
-        numbering: &mut Numbering,
-        ids: &mut Vec<u32>,
+        row: &[u32],
+        from: usize,
+        words: &Words,
+        starts: &mut Vec<u32>,
+        grams: &mut Terms,
     ) {
-        grams.text.extend_from_slice(&[b" ", token.as_bytes(), b" "].concat());
-        grams.starts.clear();
-        grams.starts.push(0);
+        let to = row.len().min(from + WINDOW + self.longest - 1);
+        let begin = self.marks[0].as_ref().filter(|_| from == 0);
+        let end = self.marks[1].as_ref().filter(|_| to == row.len());
+        let separator = self.tokenizer.separator();
+        let add_mark = |mark: Option<&String>, starts: &mut Vec<u32>, grams: &mut Terms| {
+            if let Some(mark) = mark {
+                starts.push(grams.end());
+                grams.text.extend(mark.bytes().chain(separator.bytes()));
+            }
+        };
+        starts.clear();
+        add_mark(begin, starts, grams);
+        words.join(&row[from..to], !separator.is_empty(), &mut grams.text, starts);
+        add_mark(end, starts, grams);
+        starts.push(grams.end());
+
+        let (listed, count) =
+            (grams.len(), usize::from(begin.is_some()) + WINDOW.min(row.len() - from));
+        self.add_grams(starts, count, separator.len() as u32, &mut grams.spans);
+        // A mark alone is a special token, not a term.
+        if begin.is_some() && self.shortest == 1 {
+            grams.spans.remove(listed);
+        }
+    }
+
+    /// Adds the character n-grams of a padded token. One that is too short for any is a term whole.
+    fn add_grams_within(&self, token: &str, grams: &mut Terms) {
+        let (start, listed) = (grams.end(), grams.len());
+        let place = |at: usize| start + 1 + at as u32;
+        let mut starts = Vec::with_capacity(token.len() + 3);
+        starts.push(start);
         if token.is_ascii() || self.tokenizer.is_like_python() {
-            grams.starts.extend(
-                token.char_indices().map(|(at, _)| at as u32 + 1).chain([token.len() as u32 + 1]),
-            );
+            starts.extend(token.char_indices().map(|(at, _)| at).chain([token.len()]).map(place));
         } else {
-            grams
-                .starts
-                .extend(GraphemeClusterSegmenter::new().segment_str(token).map(|at| at as u32 + 1));
+            starts.extend(GraphemeClusterSegmenter::new().segment_str(token).map(place));
         }
-        grams.mark_start();
-        grams.add(grams.starts.len() - 1, self, 0);
-        if grams.spans.is_empty() {
-            grams.spans.push([0, grams.text.len() as u32]);
+        [" ", token, " "].iter().for_each(|part| grams.text.extend_from_slice(part.as_bytes()));
+        starts.push(grams.end());
+        self.add_grams(&starts, starts.len() - 1, 0, &mut grams.spans);
+        if grams.len() == listed {
+            grams.spans.push([start, grams.end()]);
         }
-        for span in grams.spans.drain(..) {
-            ids.push(numbering.one(&grams.text[span[0] as usize..span[1] as usize]));
+    }
+
+    /// Lists the n-grams that begin at the first `count` units, by position and then by length.
+    /// `starts` has the start of each unit and of one more; `gap` bytes lie between units.
+    fn add_grams(&self, starts: &[u32], count: usize, gap: u32, spans: &mut Vec<Span>) {
+        // Nearly every position has n-grams of all lengths, and those fill a regular grid.
+        let (regular, lengths) = (
+            count.min(starts.len().saturating_sub(self.longest)),
+            self.longest - self.shortest + 1,
+        );
+        let listed = spans.len();
+        spans.resize(listed + regular * lengths, [0, 0]);
+        for (column, length) in (self.shortest..=self.longest).enumerate().filter(|_| regular > 0) {
+            let places = spans[listed..].chunks_exact_mut(lengths);
+            for ((place, &start), &end) in places.zip(starts).zip(&starts[length..]) {
+                place[column] = [start, end - gap];
+            }
         }
-        grams.text.clear();
+        for first in regular..count {
+            let ends = starts.iter().skip(first + self.shortest);
+            spans.extend(ends.map(|end| [starts[first], end - gap]));
+        }
     }
 
     /// The term that the text `entry` would be, if it would be one.

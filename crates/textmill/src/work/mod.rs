@@ -75,7 +75,7 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// Uses at most this many worker threads, and never more than 256. 0 means all cores.
+    /// Uses at most this many threads, and never more than 256. 0 means all cores.
     pub fn with_threads(self, threads: usize) -> Self {
         Self { threads, ..self }
     }

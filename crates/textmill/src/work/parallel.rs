@@ -1,10 +1,10 @@
 //! Spreads work over threads and hands the results back in order.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::Ordering;
-use std::sync::{Mutex, mpsc};
-use std::thread;
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError, mpsc};
+use std::thread::{self, ScopedJoinHandle};
 
 use super::{Run, TICK};
 use crate::{Error, Result};
@@ -12,9 +12,10 @@ use crate::{Error, Result};
 impl Run<'_> {
     /// Applies `work` to each item and gives the results to `sink`, in the order of the items.
     ///
-    /// The calling thread draws the items and runs `sink`; only a few items are in flight at once.
-    /// Each worker owns one state, made by `start` from the worker's number, and sees its items in
-    /// order. The states are returned. A single item is handled without starting a thread.
+    /// The calling thread draws the items and runs `sink`, and works like the others when it is
+    /// ahead; only a few items are in flight at once. Each thread owns one state, made by `start`
+    /// from the thread's number, and sees its items in order. The states are returned. A single
+    /// item is handled without starting a thread.
     pub(crate) fn map_with<I: Send, S: Send, O: Send>(
         &self,
         items: impl Iterator<Item = Result<I>>,
@@ -26,50 +27,52 @@ impl Run<'_> {
         let first = items.next().transpose()?;
         let threads = if items.peek().is_some() { self.threads() } else { 1 };
         let mut items = first.map(Ok).into_iter().chain(items);
+        let mut own_state = start(0);
         if threads == 1 {
-            let mut state = start(0);
             for item in items {
                 self.check()?;
-                sink(work(&mut state, item?)?)?;
+                sink(work(&mut own_state, item?)?)?;
             }
-            return Ok(vec![state]);
+            return Ok(vec![own_state]);
         }
 
-        let (send_job, jobs) = mpsc::channel::<(usize, I)>();
-        let (send_result, results) = mpsc::channel();
-        let jobs = Mutex::new(jobs);
+        let (queue, (send_result, results)) = (Queue::new(), mpsc::channel());
         let serve = |number| {
             let mut state = start(number);
-            while let Some((index, item)) = jobs.lock().ok().and_then(|jobs| jobs.recv().ok()) {
-                let result = catch_unwind(AssertUnwindSafe(|| {
-                    self.check()?;
-                    work(&mut state, item)
-                }));
+            while let Some((index, item)) = queue.wait() {
+                let result = catch_unwind(AssertUnwindSafe(|| work(&mut state, item)));
                 send_result.send((index, result)).expect("the receiver outlives the workers");
             }
             state
         };
         thread::scope(|scope| {
             let mut workers = Vec::new();
-            let mut feed = || {
+            let feed = || {
                 let (mut sent, mut done, mut early) = (0, 0, BTreeMap::new());
                 loop {
                     self.check()?;
                     if sent - done < 8 + 2 * threads
                         && let Some(item) = items.next()
                     {
-                        send_job.send((sent, item?)).expect("the receiver outlives the sender");
+                        queue.push((sent, item?));
                         sent += 1;
-                        if workers.len() < threads {
-                            let number = workers.len();
+                        let number = workers.len() + 1;
+                        if number < threads {
                             let worker =
                                 thread::Builder::new().spawn_scoped(scope, move || serve(number));
                             workers.push(worker.map_err(no_thread)?);
                         }
-                    } else if sent == done {
-                        return Ok(());
-                    } else {
+                    } else if let Some((index, item)) = queue.pop() {
+                        let result = work(&mut own_state, item);
+                        // The watcher runs on this thread, and its error cannot wait its turn.
+                        if matches!(result, Err(Error::Caller(_) | Error::Cancelled)) {
+                            return result.map(drop);
+                        }
+                        early.insert(index, Ok(result));
+                    } else if sent > done {
                         early.extend(results.recv_timeout(TICK));
+                    } else {
+                        return Ok(());
                     }
                     early.extend(results.try_iter());
                     while let Some(result) = early.remove(&done) {
@@ -78,15 +81,14 @@ impl Run<'_> {
                     }
                 }
             };
-            let outcome: Result<()> = feed();
-            self.stopped.store(outcome.is_err(), Ordering::Relaxed);
-            drop(send_job);
-            let join = |worker: thread::ScopedJoinHandle<S>| {
-                worker.join().unwrap_or_else(|panic| resume_unwind(panic))
-            };
-            let states = workers.into_iter().map(join).collect();
+            let outcome = catch_unwind(AssertUnwindSafe(feed));
+            self.stopped.store(true, Ordering::Relaxed);
+            queue.close();
+            let join =
+                |it: ScopedJoinHandle<S>| it.join().unwrap_or_else(|panic| resume_unwind(panic));
+            let states = [own_state].into_iter().chain(workers.into_iter().map(join)).collect();
             self.stopped.store(false, Ordering::Relaxed);
-            outcome.map(|()| states)
+            outcome.unwrap_or_else(|panic| resume_unwind(panic)).map(|()| states)
         })
     }
 
@@ -107,6 +109,43 @@ impl Run<'_> {
             sink(result)
         };
         self.map_with(items.map(Ok), |_| (), |(), item| work(item), sink).map(drop)
+    }
+}
+
+/// Items that wait for a thread; `None` once it is closed.
+struct Queue<T> {
+    items: Mutex<Option<VecDeque<T>>>,
+    changed: Condvar,
+}
+
+impl<T> Queue<T> {
+    fn new() -> Self {
+        Self { items: Mutex::new(Some(VecDeque::new())), changed: Condvar::new() }
+    }
+
+    fn push(&self, item: T) {
+        self.lock().get_or_insert_default().push_back(item);
+        self.changed.notify_one();
+    }
+
+    fn pop(&self) -> Option<T> {
+        self.lock().as_mut()?.pop_front()
+    }
+
+    /// The next item, or `None` once the queue is closed.
+    fn wait(&self) -> Option<T> {
+        let is_idle =
+            |items: &mut Option<VecDeque<T>>| items.as_ref().is_some_and(VecDeque::is_empty);
+        self.changed.wait_while(self.lock(), is_idle).ok()?.as_mut()?.pop_front()
+    }
+
+    fn close(&self) {
+        *self.lock() = None;
+        self.changed.notify_all();
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Option<VecDeque<T>>> {
+        self.items.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

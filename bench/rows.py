@@ -1,0 +1,71 @@
+"""What a benchmark is made of."""
+
+import sys
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+Result = TypeVar("Result")
+
+BUILT = Path(__file__).parent.parent / "target" / "release"
+
+
+class Measure(NamedTuple):
+    """One run: its time, its process's peak memory, and numbers that sum up its output."""
+
+    seconds: float
+    peak_bytes: int
+    digest: list[float]
+
+
+Job = Callable[[Path], Measure]
+"""Runs in a process of its own, on the file that holds the row's input."""
+
+
+@dataclass(frozen=True)
+class Peer:
+    name: str
+    job: Job
+    target: float
+    """How many times faster textmill should be."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One way to do the job with textmill."""
+
+    name: str
+    job: Job
+    check: str
+    """The name of the peer, or of an untimed reference, whose output this one must equal."""
+
+
+@dataclass(frozen=True)
+class Row:
+    title: str
+    corpus: Callable[[bool], Path]
+    """Makes the input, at full size or else at a tenth of it."""
+    peers: list[Peer]
+    entries: list[Entry]
+    references: Mapping[str, Job] = field(default_factory=dict)
+
+
+def timed(job: Callable[[], Result], digest: Callable[[Result], list[Any]]) -> Measure:
+    """Runs `job`. Memory is read before the digest, which is no part of the job."""
+    start = time.perf_counter()
+    result = job()
+    seconds = time.perf_counter() - start
+    return Measure(seconds, peak_bytes(), [float(number) for number in digest(result)])
+
+
+def peak_bytes() -> int:
+    """The peak resident memory of this process, or of a command that it ran."""
+    import resource
+
+    peaks = [
+        resource.getrusage(who).ru_maxrss
+        for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
+    ]
+    return (peaks[1] or peaks[0]) * (1 if sys.platform == "darwin" else 1024)

@@ -1,0 +1,73 @@
+//! The model file. The fixtures stand for every file that a release has written: they never change.
+
+use serde_json::json;
+use textmill::{Model, Run, Values};
+
+use crate::tokens;
+
+fn fixture(name: &str) -> Vec<u8> {
+    std::fs::read(format!("{}/tests/fixtures/v1/{name}.tm", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+fn load(name: &str) -> Model {
+    Model::from_bytes(&fixture(name)).unwrap()
+}
+
+fn row(name: &str, text: &str) -> (Vec<u32>, Vec<f64>) {
+    let Model::Vectorizer(vectorizer) = load(name) else { panic!("{name} is no vectorizer") };
+    let matrix = vectorizer.transform(&[text], &Run::new()).unwrap();
+    let Values::Float64(values) = matrix.values else { panic!("{name} gives another type") };
+    (matrix.indices, values.iter().map(|value| (value * 1e4).round() / 1e4).collect())
+}
+
+#[test]
+fn version_1_opens_whole() {
+    assert_eq!(
+        tokens(load("tokenizer").tokenizer().unwrap(), "The Café, ﬁne"),
+        ["cafe", ",", "fine"]
+    );
+    let vocab = load("vocab").vocab().unwrap().clone();
+    assert!(vocab.tokens().iter().eq(["<pad>", "<unk>", "red", "fox", "hen"]));
+    assert_eq!([vocab.counts(), vocab.document_counts()], [[0, 0, 3, 1, 1], [0, 0, 2, 1, 1]]);
+
+    let Model::Encoder(encoder) = load("encoder") else { panic!("no encoder") };
+    let rows = encoder.transform(&["nasa visits Mars"], &Run::new()).unwrap();
+    assert_eq!(encoder.pad(&rows).unwrap().ids, [0, 2, 4, 1, 5, 3]);
+    assert_eq!(json!(encoder.options().vocab.vocabulary)[4], "NASA");
+
+    // All three were fitted on "red fox" and "red red hen".
+    assert_eq!(row("vectorizer", "red hen"), (vec![0, 2, 4], vec![0.4494, 0.6317, 0.6317]));
+    assert_eq!(row("bm25", "fox"), (vec![1], vec![0.3798]));
+    assert_eq!(row("hashed", "fox fox").1, [2.8109]);
+}
+
+#[test]
+fn saving_what_was_loaded_gives_the_same_bytes() {
+    for name in ["tokenizer", "vocab", "encoder", "vectorizer", "bm25", "hashed"] {
+        let saved = load(name).to_bytes().unwrap();
+        assert_eq!(Model::from_bytes(&saved).unwrap().to_bytes().unwrap(), saved, "{name}");
+        assert_eq!((8 + u64::from_le_bytes(*saved.first_chunk().unwrap())) % 64, 0);
+    }
+}
+
+#[test]
+fn any_damage_is_an_error() {
+    let whole = fixture("vectorizer");
+    for at in 0..whole.len() {
+        let message = Model::from_bytes(&whole[..at]).err().unwrap().to_string();
+        assert!(message.contains("cut off"), "{at}: {message}");
+        let mut changed = whole.clone();
+        changed[at] ^= 1 << (at % 8);
+        assert!(Model::from_bytes(&changed).is_err(), "{at}");
+    }
+    let message = Model::from_bytes(b"token\tcount\nthe\t5\n").err().unwrap().to_string();
+    assert!(message.contains("not a textmill model"), "{message}");
+}
+
+#[test]
+fn a_newer_file_asks_for_an_upgrade() {
+    let (mut file, key) = (fixture("encoder"), br#"format_version\":"#);
+    let at = file.windows(key.len()).position(|found| found == key).unwrap();
+    file[at + key.len()] = b'9';
+    assert!(Model::from_bytes(&file).err().unwrap().to_string().contains("upgrade textmill"));
+}
