@@ -15,7 +15,7 @@ impl Folder {
         folder
     }
 
-    fn write(&self, name: &str, text: &str) {
+    fn write(&self, name: &str, text: impl AsRef<[u8]>) {
         fs::write(self.0.path().join(name), text).unwrap();
     }
 
@@ -129,7 +129,7 @@ fn vectorize_names_its_columns() {
 #[test]
 fn errors_name_the_flag() {
     let folder = Folder::new();
-    fs::write(folder.0.path().join("latin.txt"), b"ok\ncaf\xE9\n").unwrap();
+    folder.write("latin.txt", b"ok\ncaf\xE9\n");
     folder.fails("vocab latin.txt", "latin.txt, line 2: these bytes are not UTF-8 text; name the file's encoding with --encoding");
     folder.fails("vocab in.txt --min-count 9", "lower --min-count");
     folder.fails("vocab in.txt --ngram-range 1,1000", "--ngram-range");
@@ -142,7 +142,7 @@ fn errors_name_the_flag() {
 fn a_failed_run_changes_no_file() {
     let folder = Folder::new();
     folder.write("out.txt", "old");
-    folder.write("bad.txt", &("fine words\n".repeat(100_000) + "\0"));
+    folder.write("bad.txt", [&b"fine words\n".repeat(100_000)[..], b"\xFF"].concat());
     folder.fails("tokenize bad.txt -o out.txt --save m.tm", "line 100001");
     folder.fails("tokenize in.txt -o ./in.txt", "would be overwritten");
     folder.fails("encode in.txt -o out.txt --save out.txt", "two outputs");
@@ -166,7 +166,7 @@ fn a_killed_run_changes_no_file() {
 #[test]
 fn a_closed_pipe_is_no_error_and_the_model_is_still_saved() {
     let folder = Folder::new();
-    folder.write("long.txt", &"many words\n".repeat(300_000));
+    folder.write("long.txt", "many words\n".repeat(300_000));
     let mut child = folder.start("encode long.txt --save m.tm");
     child.stdout.take().unwrap().read_exact(&mut [0; 4]).unwrap();
     let output = child.wait_with_output().unwrap();

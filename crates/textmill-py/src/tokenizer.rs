@@ -1,6 +1,8 @@
+use std::sync::Mutex;
+
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
-use textmill::{PythonAccents, PythonChars, PythonRules, PythonUnit};
+use textmill::{Interner, PythonAccents, PythonChars, PythonRules, PythonUnit};
 
 use crate::documents::documents;
 use crate::errors::OrRaise;
@@ -69,7 +71,22 @@ impl Tokenizer {
 
     fn tokenize<'py>(&self, py: Python<'py>, text: &str) -> PyResult<Bound<'py, PyList>> {
         let (tokens, _) = job::run(py, None, |run| self.0.tokenize_in(text, run))?;
-        PyList::new(py, tokens.iter())
+        static RECENT: Mutex<Option<(Interner, Vec<Py<PyString>>)>> = Mutex::new(None);
+        // Making a `str` costs more than finding its token, so those of recent calls are used again.
+        let Ok(mut recent) = RECENT.try_lock() else { return PyList::new(py, tokens.iter()) };
+        let (table, strings) = recent.get_or_insert_default();
+        let shared = tokens.iter().map(|token| {
+            if token.len() > 32 {
+                return PyString::new(py, token).unbind();
+            }
+            if strings.len() == 1 << 17 {
+                (*table, *strings) = Default::default();
+            }
+            let id = table.intern(token.as_bytes()) as usize;
+            strings.extend((id == strings.len()).then(|| PyString::new(py, token).unbind()));
+            strings[id].clone_ref(py)
+        });
+        PyList::new(py, shared)
     }
 
     fn tokenize_with_offsets(&self, py: Python, text: &str) -> Vec<(String, usize, usize)> {

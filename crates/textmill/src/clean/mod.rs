@@ -45,7 +45,8 @@ impl Fold {
     pub fn apply<'a>(&self, text: &'a str) -> Cow<'a, str> {
         // A to Z come first, as in the scanner, which lowers them while it cuts keys.
         let has_capitals = self.lowercase && text.bytes().any(|byte| byte.is_ascii_uppercase());
-        let mut text = if has_capitals { Cow::from(text.to_ascii_lowercase()) } else { text.into() };
+        let mut text =
+            if has_capitals { Cow::from(text.to_ascii_lowercase()) } else { text.into() };
         if text.is_ascii() {
             return text;
         }

@@ -154,10 +154,14 @@ impl Lines {
         self.source.consume(read);
 
         let encoding = decoder.encoding().name();
-        if let Some(at) = memchr(0, &self.text.as_bytes()[before..]) {
-            let message = "there is a zero byte here, so this file is binary or is UTF-16; \
-                           leave it out, or set `encoding` to utf-16le or utf-16be";
-            return Err(self.fault_ahead(before + at, message));
+        // UTF-16 without its mark decodes as UTF-8, but is full of zeros. A stray zero is only text.
+        if before == 0
+            && self.lines_taken == 0
+            && memchr_iter(0, self.text.as_bytes()).count() > 1 + self.text.len() / 32
+        {
+            let message = "this file is full of zero bytes, so it is binary or UTF-16; leave it out, \
+                           or set `encoding` to utf-16le or utf-16be";
+            return Err(self.fault_ahead(0, message));
         }
         if let DecoderResult::Malformed(..) = result {
             let message = format!(

@@ -1,7 +1,5 @@
 //! Finishes a fit: prunes the counts and gives the ids.
 
-use std::cmp::Reverse;
-
 use textmill_kernels::append;
 
 use super::merge::Counts;
@@ -80,7 +78,7 @@ fn choose(
         if options.ties == Some(Ties::First) {
             by_first(kept)?;
         }
-        sort_by(kept, |term| Reverse(counts[term]), run)
+        sort_by(kept, |term| !counts[term], run)
     };
     if let Some(limit) = options.max_features.filter(|&limit| limit < kept.len()) {
         by_count(
@@ -88,7 +86,7 @@ fn choose(
             if fit.counts_once { &counted.document_counts } else { &counted.counts },
         )?;
         kept.truncate(limit);
-        kept.sort_unstable();
+        sort_by(&mut kept, |term| term as u64, run)?;
     }
     match options.order {
         Order::Count => by_count(&mut kept, &counted.counts)?,
@@ -98,11 +96,33 @@ fn choose(
     Ok(kept)
 }
 
-/// A stable sort, which is nearly linear for the few distinct counts that most terms have.
-fn sort_by<K: Ord + Copy>(terms: &mut [u32], key: impl Fn(usize) -> K, run: &Run) -> Result<()> {
-    let mut keyed = Vec::with_capacity(terms.len());
-    keyed.extend(terms.iter().map(|&term| (key(term as usize), term)));
-    keyed.sort_by_key(|&(key, _)| key);
-    terms.iter_mut().zip(keyed).for_each(|(term, (_, sorted))| *term = sorted);
-    run.check()
+/// A stable radix sort, which can be cancelled and skips the digits in which no keys differ.
+fn sort_by(terms: &mut Vec<u32>, key: impl Fn(usize) -> u64, run: &Run) -> Result<()> {
+    const DIGITS: usize = 1 << 11;
+    if terms.len() < 256 {
+        terms.sort_by_key(|&term| key(term as usize));
+        return Ok(());
+    }
+    let mut keys: Vec<u64> = terms.iter().map(|&term| key(term as usize)).collect();
+    let mut differing = keys.iter().fold(0, |bits, key| bits | key ^ keys[0]);
+    let (mut sorted_keys, mut sorted_terms) = (vec![0; keys.len()], vec![0; keys.len()]);
+    while differing != 0 {
+        let shift = differing.trailing_zeros();
+        differing &= !((DIGITS as u64 - 1) << shift);
+        let digit = |key: u64| (key >> shift) as usize % DIGITS;
+        let (mut next, mut total) = ([0; DIGITS], 0);
+        keys.iter().for_each(|&key| next[digit(key)] += 1);
+        next.iter_mut().for_each(|place| total += std::mem::replace(place, total));
+        for (keys, terms) in keys.chunks(1 << 18).zip(terms.chunks(1 << 18)) {
+            run.check()?;
+            for (&key, &term) in keys.iter().zip(terms) {
+                let place = &mut next[digit(key)];
+                (sorted_keys[*place], sorted_terms[*place]) = (key, term);
+                *place += 1;
+            }
+        }
+        std::mem::swap(&mut keys, &mut sorted_keys);
+        std::mem::swap(terms, &mut sorted_terms);
+    }
+    Ok(())
 }

@@ -86,6 +86,7 @@ fn compressed_files_are_read_whole_or_refused() {
 fn encodings_are_named_or_marked() {
     let utf16: Vec<u8> = "\u{FEFF}é\r\n猫".encode_utf16().flat_map(u16::to_le_bytes).collect();
     gives("t", &utf16, json!({}), &["é", "猫"]);
+    gives("t", b"a\0b", json!({}), &["a\0b"]);
     fails("t", b"a\0b\0", json!({}), &["line 1", "`encoding`"]);
     for name in ["latin-1", "Latin_1", "cp1252", "ISO-8859-1"] {
         gives("t", b"caf\xE9", json!({ "encoding": name }), &["café"]);
