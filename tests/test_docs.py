@@ -11,7 +11,6 @@ import sys
 from pathlib import Path
 
 import pytest
-
 import textmill as tm
 from textmill import _core
 
