@@ -1,15 +1,28 @@
 //! The vector instructions and the few lines of unsafe code in textmill, behind safe functions.
 //!
-//! Every kernel picks its instruction set at run time and gives the same result at each [`Level`].
+//! Every kernel picks its instruction set at run time and gives the same result at each [`Level`],
+//! except that training rounds differently on a processor without fused multiply-add.
 
+mod cosine;
+mod glove;
+mod lanes;
 mod level;
+mod mapped;
 mod memory;
 mod scan;
 mod sort;
+mod sums;
 mod utf8;
+mod word2vec;
 
+pub use cosine::{Probe, SLAB, Slab, dot};
+pub use glove::{Cooccurrence, Glove, RowState};
+pub use lanes::Line;
 pub use level::Level;
+pub use mapped::MappedFile;
 pub use memory::{append, prefetch, random_access_table, will_append, will_write};
 pub use scan::{BREAK, KeyRules, Keys};
 pub use sort::Sorter;
+pub use sums::{List, RowSums};
 pub use utf8::utf32_to_utf8;
+pub use word2vec::{BATCH, NegativeSampling};
