@@ -3,14 +3,15 @@
 import argparse
 import json
 import math
+import os
 import subprocess
 import sys
 from pathlib import Path
 
-from . import counting
-from .rows import Job, Measure, Row
+from . import counting, vectors
+from .rows import Entry, Job, Measure, Row
 
-ROWS = counting.ROWS
+ROWS = counting.ROWS | vectors.ROWS
 
 
 def jobs(row: Row) -> dict[str, Job]:
@@ -32,38 +33,48 @@ def child(name: str, task: str, argument: str) -> None:
         print(json.dumps((jobs(row) | dict(row.references))[task](Path(argument))))
 
 
+def is_right(entry: Entry, found: list[float], wanted: list[float]) -> bool:
+    if entry.margin is not None:
+        return found[0] >= wanted[0] + entry.margin
+    return all(math.isclose(*pair, rel_tol=1e-10) for pair in zip(found, wanted, strict=True))
+
+
 def compare(name: str, size: str, corpus: Path | None, repeats: int) -> bool:
     """Prints a row's table, and returns whether all outputs were right."""
     row, path = ROWS[name], str(corpus or in_new_process(name, "corpus", size))
+    print(
+        row.title + (f", but on {corpus}" if corpus else ", quick" * (size == "quick")), flush=True
+    )
+    peers = [peer for peer in row.peers if peer.needs is None or peer.needs in os.environ]
+    for peer in row.peers:
+        if peer not in peers:
+            print(f"  {peer.name} is skipped: {peer.needs} does not name a built copy")
+    if not peers:
+        return True
+
+    theirs, ours = [peer.name for peer in peers], [entry.name for entry in row.entries]
     runs: dict[str, list[Measure]] = {}
-    for task in [*jobs(row)] * repeats + [*row.references]:
+    for task in (
+        theirs + ours + (ours if row.is_slow else theirs + ours) * (repeats - 1) + [*row.references]
+    ):
         runs.setdefault(task, []).append(Measure(*json.loads(in_new_process(name, task, path))))
     median = {task: sorted(measures)[len(measures) // 2] for task, measures in runs.items()}
 
     def line(task: str) -> str:
-        seconds, peak_bytes, _ = median[task]
-        return f"  {task:18}{1000 * seconds:11.3f} ms{peak_bytes / 1e6:7.0f} MB"
+        seconds, peak_bytes, digest = median[task]
+        scores = "".join(f"{score:6.1f}" for score in digest) * row.is_slow
+        return f"  {task:18}{1000 * seconds:12.3f} ms{peak_bytes / 1e6:7.0f} MB{scores}"
 
-    print(
-        row.title
-        + (f", but on {corpus}" if corpus else "" if size == "full" else ", a tenth of it")
-    )
-    for peer in row.peers:
+    for peer in peers:
         print(f"{line(peer.name)}   target {peer.target:g}x")
     all_right = True
     for entry in row.entries:
-        expected = median[entry.check].digest
-        is_right = all(
-            math.isclose(found, wanted, rel_tol=1e-10)
-            for run in runs[entry.name]
-            for found, wanted in zip(run.digest, expected, strict=True)
+        passes = all(
+            is_right(entry, it.digest, median[entry.check].digest) for it in runs[entry.name]
         )
-        ratios = "".join(
-            f"{median[peer.name].seconds / median[entry.name].seconds:7.1f}x {peer.name}"
-            for peer in row.peers
-        )
-        print(line(entry.name) + ratios + ("" if is_right else "   WRONG OUTPUT"), flush=True)
-        all_right &= is_right
+        ratios = [f"{median[it].seconds / median[entry.name].seconds:7.1f}x {it}" for it in theirs]
+        print(line(entry.name) + "".join(ratios) + "   WRONG OUTPUT" * (not passes), flush=True)
+        all_right &= passes
     return all_right
 
 

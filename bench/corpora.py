@@ -65,5 +65,16 @@ def sampled(language: str) -> Callable[[], Iterable[str]]:
     return make
 
 
+def wikipedia(words: float) -> Callable[[], Iterable[str]]:
+    def make() -> Iterable[str]:
+        texts = lines(data("wiki-17m.txt"))
+        totals = accumulate(text.count(" ") + 1 for text in texts)
+        return [text for text, total in zip(texts, totals, strict=True) if total <= words]
+
+    return make
+
+
+WIKI = corpus("wiki", wikipedia(float("inf")))
+WIKI_1M = corpus("wiki-1m", wikipedia(1e6))
 IMDB = corpus("imdb", reviews)
 IMDB_10K = corpus("imdb-10k", lambda: reviews()[:10_000])

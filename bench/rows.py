@@ -30,6 +30,8 @@ class Peer:
     job: Job
     target: float
     """How many times faster textmill should be."""
+    needs: str | None = None
+    """The environment variable that names a built copy. Without it, the peer is skipped."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,8 @@ class Entry:
     job: Job
     check: str
     """The name of the peer, or of an untimed reference, whose output this one must equal."""
+    margin: float | None = None
+    """For trained vectors: the least by which the first number of the digest must beat theirs."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,8 @@ class Row:
     peers: list[Peer]
     entries: list[Entry]
     references: Mapping[str, Job] = field(default_factory=dict)
+    is_slow: bool = False
+    """Its peers take minutes, so they run once."""
 
 
 def timed(job: Callable[[], Result], digest: Callable[[Result], list[Any]]) -> Measure:
@@ -61,7 +67,7 @@ def timed(job: Callable[[], Result], digest: Callable[[Result], list[Any]]) -> M
 
 
 def peak_bytes() -> int:
-    """The peak resident memory of this process, or of a command that it ran."""
+    """The peak resident memory of the commands that this process ran, or else its own."""
     import resource
 
     peaks = [

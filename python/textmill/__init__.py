@@ -13,6 +13,7 @@ from ._core import VERSION as __version__
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ._documents import Reader, read
+    from ._embedding import GloVe, Word2Vec
     from ._encoder import Encoder
     from ._estimator import NotFittedError
     from ._load import load
@@ -21,17 +22,21 @@ if TYPE_CHECKING:
     from ._summary import Summary
     from ._tokenizer import Tokenizer
     from ._vectorizer import Vectorizer
+    from ._vectors import Vectors
     from ._vocab import Vocab
 
 __all__ = [
     "Encoder",
+    "GloVe",
     "NotFittedError",
     "Ragged",
     "Reader",
     "Summary",
     "Tokenizer",
     "Vectorizer",
+    "Vectors",
     "Vocab",
+    "Word2Vec",
     "__version__",
     "load",
     "read",
@@ -39,6 +44,8 @@ __all__ = [
 ]
 
 _HOMES = {
+    "GloVe": "embedding",
+    "Word2Vec": "embedding",
     "NotFittedError": "estimator",
     "Reader": "documents",
     "read": "documents",

@@ -1,6 +1,6 @@
 """Documents as sequences of ids."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import DTypeLike, NDArray
 from . import _core
 from ._documents import Documents, as_documents
 from ._fitted import Fitted, Vocabulary
+from ._keywords import to_json
 from ._ragged import Ragged
 from ._summary import summarize
 from ._tokenizer import Tokenizer
@@ -76,6 +77,30 @@ class Encoder(Fitted[_core.Encoder]):
         """Documents × `length` × vocabulary, or without `length`, all tokens × vocabulary."""
         return np.asarray(self._apply(docs, "one_hot"))
 
+    def pairs(
+        self,
+        docs: Documents,
+        window: int = 5,
+        *,
+        random_window: bool = False,
+        sample: float = 0.0,
+        seed: int = 1,
+        batch_size: int | None = None,
+    ) -> NDArray[Any] | Iterator[NDArray[Any]]:
+        """Skip-gram (word, target) ids as an array of pairs × 2, in the order of the text.
+
+        With `batch_size`, an iterator of such arrays, which never holds all pairs at once.
+        `vocab_.sampling_weights()` gives the chances for drawing negatives.
+        """
+        if batch_size is not None and batch_size < 1:
+            raise ValueError("`batch_size` must be at least 1")
+        options = {"window": window, "random_window": random_window, "sample": sample, "seed": seed}
+        pairs, summary = self._model.pairs(as_documents(docs), to_json(options), self.threads)
+        self.summary_ = summarize(summary)
+        if batch_size is None:
+            return pairs.all(self.threads).reshape(-1, 2)
+        return _batches(pairs, batch_size)
+
     def decode(self, ids: Any, *, keep_special: bool = False) -> str | list[str]:
         """The text of one sequence, or the texts of several.
 
@@ -102,6 +127,19 @@ class Encoder(Fitted[_core.Encoder]):
 
 def _sequences(result: Any) -> Ragged | NDArray[Any]:
     return Ragged(*result) if isinstance(result, tuple) else result
+
+
+def _batches(pairs: _core.Pairs, size: int) -> Iterator[NDArray[Any]]:
+    waiting, count = [], 0
+    for number in range(pairs.batches()):
+        waiting.append(pairs.batch(number).reshape(-1, 2))
+        count += len(waiting[-1])
+        if count >= size:
+            joined, count = np.concatenate(waiting), count % size
+            yield from joined[: len(joined) - count].reshape(-1, size, 2)
+            waiting = [joined[len(joined) - count :]]
+    if count:
+        yield np.concatenate(waiting)
 
 
 def _integers(ids: Any) -> NDArray[np.int64]:

@@ -10,7 +10,7 @@ from ._documents import Documents, Path, as_documents
 from ._estimator import Estimator, NotFittedError
 from ._keywords import to_json
 from ._summary import Summary, summarize
-from ._tokenizer import Tokenizer
+from ._tokenizer import Tokenizer, build
 from ._vocab import Vocab
 
 if TYPE_CHECKING:
@@ -39,13 +39,8 @@ class Fitted(Estimator, Generic[Model]):
 
     def _fit(self, docs: Documents, transforms: bool) -> Any:
         keywords = self._keywords()
-        tokenizer = keywords.pop("tokenizer") or Tokenizer()
-        if not isinstance(tokenizer, Tokenizer):
-            raise TypeError(
-                "tokenizer takes a textmill.Tokenizer; to use a function of your own, apply it "
-                "first and give the lists of tokens as the documents"
-            )
-        rules, threads = tokenizer._build(keywords.pop("preset")), keywords.pop("threads")
+        rules = build(keywords.pop("tokenizer"), keywords.pop("preset"))
+        threads = keywords.pop("threads")
         model, result, summary = self._kind.fit(
             rules, to_json(keywords), as_documents(docs), transforms, threads
         )
@@ -65,8 +60,8 @@ class Fitted(Estimator, Generic[Model]):
         vars(self).pop("vocab_", None)
         vars(self).pop("idf_", None)
         vars(self)["_model"] = model
-        if (vocab := model.vocab()) is not None:
-            self.vocab_ = Vocab(vocab)
+        if model.vocab() is not None:
+            self.vocab_ = Vocab._of(model)
 
     @classmethod
     def _of(cls, model: Model) -> "Self":

@@ -9,8 +9,6 @@ from ._documents import Path
 
 
 def load(path: Path) -> Any:
-    """The tokenizer, vocabulary, encoder or vectorizer in a `.tm` file. No code is run."""
+    """The tokenizer, vocabulary, encoder, vectorizer or vectors in a `.tm` file. No code is run."""
     model = _core.Model.load(path)
-    if isinstance(model, _core.Vocab):
-        return textmill.Vocab(model)
     return getattr(textmill, type(model).__name__)._of(model)

@@ -3,7 +3,7 @@
 import sys
 import time
 
-_WIDTH = 60
+_WIDTH = 70
 _setting: bool | None = None
 _shown_at: float | None = None
 
@@ -14,14 +14,13 @@ def show_progress(show: bool | None) -> None:
     _setting = show
 
 
-def show(stage: str, documents: int, fraction: float | None) -> None:
+def show(progress: str) -> None:
     global _shown_at
     is_watched = sys.stderr is not None and ("ipykernel" in sys.modules or sys.stderr.isatty())
     is_due = _shown_at is None or time.monotonic() - _shown_at > 0.2
     if is_due and (is_watched if _setting is None else _setting):
         _shown_at = time.monotonic()
-        share = "" if fraction is None else f" {fraction:.0%}"
-        line = f"textmill: {stage}{share}, {documents:,} documents"
+        line = f"textmill: {progress}"
         print(f"\r{line:{_WIDTH}}", end="", file=sys.stderr, flush=True)
 
 

@@ -104,3 +104,13 @@ class Tokenizer(Estimator):
 
     def __sklearn_is_fitted__(self) -> bool:
         return True
+
+
+def build(tokenizer: object, preset: str | None = None) -> _core.Tokenizer:
+    """An estimator's own copy of its `tokenizer`."""
+    if not isinstance(tokenizer, Tokenizer | None):
+        raise TypeError(
+            "tokenizer takes a textmill.Tokenizer; to use a function of your own, apply it first "
+            "and give the lists of tokens as the documents"
+        )
+    return (tokenizer or Tokenizer())._build(preset)

@@ -19,8 +19,14 @@ class Vocab:
     `KeyError`. `vocab[[...]]` looks up several. Iterating gives the tokens in id order.
     """
 
-    def __init__(self, model: _core.Vocab) -> None:
-        self._model = model
+    def __init__(self, model: _core.Vocab, tokenizer: _core.Tokenizer | None) -> None:
+        self._model, self._tokenizer = model, tokenizer
+
+    @classmethod
+    def _of(cls, owner: _core.Model) -> "Vocab":
+        model = owner.vocab()
+        assert model is not None
+        return cls(model, owner.tokenizer())
 
     def __len__(self) -> int:
         return len(self._model)
@@ -76,6 +82,10 @@ class Vocab:
     def document_counts(self) -> NDArray[np.int64]:
         """How many documents held each term."""
         return self._model.document_counts()
+
+    def sampling_weights(self, exponent: float = 0.75) -> NDArray[np.float64]:
+        """The chance of drawing each id as a negative: count ** exponent, scaled to sum to 1."""
+        return self._model.sampling_weights(exponent)
 
     def to_dict(self) -> dict[str, int]:
         """A new dict from token to id."""

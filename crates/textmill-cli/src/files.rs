@@ -53,10 +53,15 @@ pub struct Targets {
 
     /// Apply what is in this .tm file, and fit nothing.
     #[arg(long, value_name = "FILE")]
-    model: Option<PathBuf>,
+    pub model: Option<PathBuf>,
 }
 
 impl Targets {
+    /// The output, unless it is standard output.
+    pub fn output_file(&self) -> Option<&Path> {
+        self.output.as_deref().filter(|&path| path != "-")
+    }
+
     /// The part of the `--model` that `pick` finds, which is `wanted`.
     pub fn load<T>(
         &self,
@@ -70,16 +75,16 @@ impl Targets {
     pub fn open<'a>(
         &'a self,
         inputs: impl Iterator<Item = &'a Path>,
-        extra: Option<&Path>,
+        extras: impl IntoIterator<Item = PathBuf>,
     ) -> Result<Outputs> {
-        let written = [self.output.as_deref(), self.save.as_deref(), extra];
-        refuse_overlap(
-            inputs.chain(self.model.as_deref()),
-            &written.into_iter().flatten().collect::<Vec<_>>(),
-        )?;
-        let [model, extra] =
-            [self.save.as_deref(), extra].map(|path| path.map(Output::create).transpose());
-        Ok(Outputs { data: open_data(self.output.as_deref())?, model: model?, extra: extra? })
+        let extras = Vec::from_iter(extras);
+        let written = self.output.iter().chain(&self.save).chain(&extras).map(PathBuf::as_path);
+        refuse_overlap(inputs.chain(self.model.as_deref()), &Vec::from_iter(written))?;
+        Ok(Outputs {
+            data: open_data(self.output.as_deref())?,
+            model: self.save.as_ref().map(Output::create).transpose()?,
+            extras: extras.iter().map(Output::create).collect::<Result<_>>()?,
+        })
     }
 }
 
@@ -122,7 +127,7 @@ pub fn refuse_overlap<'a>(inputs: impl Iterator<Item = &'a Path>, outputs: &[&Pa
 
 pub struct Outputs {
     pub data: Output,
-    pub extra: Option<Output>,
+    pub extras: Vec<Output>,
     model: Option<Output>,
 }
 
@@ -137,7 +142,7 @@ impl Outputs {
         }
         let written = written.and_then(|()| self.data.finish());
         if written.as_ref().err().is_none_or(is_closed_pipe) {
-            [self.model, self.extra].into_iter().flatten().try_for_each(Output::finish)?;
+            self.model.into_iter().chain(self.extras).try_for_each(Output::finish)?;
         }
         written
     }

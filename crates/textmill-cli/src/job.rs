@@ -23,7 +23,7 @@ pub struct Job<'a> {
 
 impl<'a> Job<'a> {
     pub fn new(matches: &'a ArgMatches, threads: Option<usize>, is_quiet: bool) -> Self {
-        let style = ProgressStyle::with_template("{prefix:>9} {bar:30} {percent:>3}%  {msg}");
+        let style = ProgressStyle::with_template("{bar:24} {wide_msg}");
         let bar = ProgressBar::new(1000).with_style(style.expect("the template is valid"));
         let mut run = Run::new().with_threads(threads.unwrap_or(0));
         if !is_quiet && !bar.is_hidden() {
@@ -60,31 +60,43 @@ impl<'a> Job<'a> {
         }
     }
 
+    /// Adds a line to the summary.
+    pub fn say(&self, line: &str) {
+        if !self.is_quiet {
+            self.print(line);
+        }
+    }
+
     /// Prints the summary or the error, and returns the exit status.
     pub fn report(self, outcome: Result<()>) -> u8 {
-        self.bar.finish_and_clear();
         let summary = self.run.take_summary();
-        let (lines, status) = match outcome {
-            Err(error) if is_closed_pipe(&error) => (Vec::new(), 0),
-            Err(error) => (vec![format!("error: {error}")], 1),
-            Ok(()) if self.is_quiet || summary == Default::default() => (Vec::new(), 0),
-            Ok(()) => {
-                let hints = summary.hints.iter().map(|hint| format!("hint: {hint}"));
-                ([summary.to_string()].into_iter().chain(hints).collect(), 0)
+        match outcome {
+            Err(error) if is_closed_pipe(&error) => {}
+            Err(error) => {
+                self.print(&format!("error: {error}"));
+                return 1;
             }
-        };
-        for line in lines {
-            // There is nowhere left to report a failure to print.
-            let _ = writeln!(io::stderr(), "{}", with_flags(&line));
+            Ok(()) => {
+                if summary.documents > 0 || summary.skipped_rows > 0 {
+                    self.say(&summary.to_string());
+                }
+                summary.hints.iter().for_each(|hint| self.say(&format!("hint: {hint}")));
+            }
         }
-        status
+        self.bar.finish_and_clear();
+        0
+    }
+
+    fn print(&self, line: &str) {
+        self.bar.finish_and_clear();
+        // There is nowhere left to report a failure to print.
+        let _ = writeln!(io::stderr(), "{}", with_flags(line));
     }
 }
 
-fn show(bar: &ProgressBar, Progress { stage, documents, fraction }: Progress) {
+fn show(bar: &ProgressBar, progress: Progress) {
     if bar.elapsed() > PATIENCE {
-        bar.set_prefix(stage);
-        bar.set_message(format!("{documents} documents"));
-        bar.set_position((1000.0 * fraction.unwrap_or(0.0)) as u64);
+        bar.set_message(progress.to_string());
+        bar.set_position((1000.0 * progress.fraction.unwrap_or(0.0)) as u64);
     }
 }

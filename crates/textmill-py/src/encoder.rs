@@ -12,6 +12,7 @@ use crate::errors::OrRaise;
 use crate::job::{self, SummaryFields};
 use crate::model::Model;
 use crate::options;
+use crate::pairs::Pairs;
 use crate::tokenizer::Tokenizer;
 
 #[pyclass(frozen, extends = Model, module = "textmill._core")]
@@ -114,6 +115,16 @@ impl Encoder {
         let (encoded, summary) =
             job::run(py, threads, |run| Encoded::new(&self.0, docs.into(), method, run))?;
         Ok((encoded.into_python(py)?, summary))
+    }
+
+    fn pairs(
+        &self,
+        docs: &Bound<PyAny>,
+        keywords: &str,
+        threads: Option<usize>,
+    ) -> PyResult<(Pairs, SummaryFields)> {
+        let (py, options, docs) = (docs.py(), options::parse(keywords)?, documents(docs)?);
+        job::run(py, threads, |run| self.0.pairs(docs, &options, run).map(Pairs))
     }
 
     fn decode(

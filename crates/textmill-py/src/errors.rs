@@ -1,6 +1,6 @@
 //! The library's errors as exceptions.
 
-use pyo3::exceptions::{PyOSError, PyValueError};
+use pyo3::exceptions::{PyKeyError, PyOSError, PyValueError};
 use pyo3::{PyErr, PyResult};
 use textmill::Error;
 
@@ -21,6 +21,7 @@ impl<T> OrRaise<T> for textmill::Result<T> {
                 source.kind().to_string(),
                 path.into_os_string(),
             )),
+            Error::UnknownWord { .. } => PyKeyError::new_err(error.to_string()),
             _ => PyValueError::new_err(with_keywords(&error.to_string())),
         })
     }

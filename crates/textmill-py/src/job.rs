@@ -19,12 +19,11 @@ pub fn run<T: Send>(
     job: impl FnOnce(&Run) -> textmill::Result<T> + Send,
 ) -> PyResult<(T, SummaryFields)> {
     let start = Instant::now();
-    let watch = |Progress { stage, documents, fraction }| {
+    let watch = |progress: Progress| {
         Python::attach(|py| {
             py.check_signals()?;
             if start.elapsed() > PATIENCE {
-                py.import("textmill._progress")?
-                    .call_method1("show", (stage, documents, fraction))?;
+                py.import("textmill._progress")?.call_method1("show", (progress.to_string(),))?;
             }
             Ok(())
         })

@@ -7,8 +7,10 @@ mod errors;
 mod job;
 mod model;
 mod options;
+mod pairs;
 mod tokenizer;
 mod vectorizer;
+mod vectors;
 mod vocab;
 
 use pyo3::prelude::*;
@@ -25,8 +27,10 @@ mod _core {
         encoder::Encoder,
         model::Model,
         options::defaults,
+        pairs::Pairs,
         tokenizer::{CharSet, Tokenizer},
         vectorizer::{Vectorizer, weigh},
+        vectors::Vectors,
         vocab::{Vocab, read_vocabulary},
     };
 

@@ -10,6 +10,7 @@ use crate::encoder::Encoder;
 use crate::errors::OrRaise;
 use crate::tokenizer::Tokenizer;
 use crate::vectorizer::Vectorizer;
+use crate::vectors::Vectors;
 use crate::vocab::Vocab;
 
 #[pyclass(frozen, subclass, module = "textmill._core")]
@@ -25,6 +26,9 @@ impl Model {
             }
             textmill::Model::Vocab(inner) => {
                 Py::new(py, base.add_subclass(Vocab(inner)))?.into_py_any(py)
+            }
+            textmill::Model::Vectors(inner) => {
+                Py::new(py, base.add_subclass(Vectors(inner)))?.into_py_any(py)
             }
             textmill::Model::Encoder(inner) => {
                 Py::new(py, base.add_subclass(Encoder(inner)))?.into_py_any(py)

@@ -5,7 +5,10 @@ use pyo3::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
-use textmill::{EncoderOptions, ReadOptions, TokenizerOptions, VectorizerOptions};
+use textmill::{
+    EmbedOptions, EncoderOptions, PairOptions, ReadOptions, SearchOptions, TokenizerOptions,
+    VectorizerOptions,
+};
 
 /// Options from a JSON object of keywords. Those that it lacks keep their defaults.
 pub fn parse<T: Default + Serialize + DeserializeOwned>(keywords: &str) -> PyResult<T> {
@@ -52,11 +55,14 @@ fn for_each_option(options: &mut Value, defaults: &Value, visit: &mut dyn FnMut(
 
 /// Each job's options with their defaults, as JSON. Tests hold the signatures and the docs to it.
 #[pyfunction]
-pub fn defaults() -> [(&'static str, String); 4] {
+pub fn defaults() -> [(&'static str, String); 7] {
     [
         ("read", keywords(&ReadOptions::default())),
         ("Tokenizer", keywords(&TokenizerOptions::default())),
         ("Encoder", keywords(&EncoderOptions::default())),
+        ("Encoder.pairs", keywords(&PairOptions::default())),
+        ("Word2Vec", keywords(&EmbedOptions::default())),
+        ("Vectors.most_similar", keywords(&SearchOptions::default())),
         ("Vectorizer", keywords(&VectorizerOptions::default())),
     ]
 }

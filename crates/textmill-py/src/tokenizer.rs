@@ -73,20 +73,18 @@ impl Tokenizer {
         let (tokens, _) = job::run(py, None, |run| self.0.tokenize_in(text, run))?;
         static RECENT: Mutex<Option<(Interner, Vec<Py<PyString>>)>> = Mutex::new(None);
         // Making a `str` costs more than finding its token, so those of recent calls are used again.
-        let Ok(mut recent) = RECENT.try_lock() else { return PyList::new(py, tokens.iter()) };
+        let is_short = tokens.len() < 1 << 16 && tokens.iter().all(|token| token.len() <= 200);
+        let Some(mut recent) = RECENT.try_lock().ok().filter(|_| is_short) else {
+            return PyList::new(py, tokens.iter());
+        };
+        recent.take_if(|(_, strings)| strings.len() > 1 << 17);
         let (table, strings) = recent.get_or_insert_default();
-        let shared = tokens.iter().map(|token| {
-            if token.len() > 32 {
-                return PyString::new(py, token).unbind();
-            }
-            if strings.len() == 1 << 17 {
-                (*table, *strings) = Default::default();
-            }
-            let id = table.intern(token.as_bytes()) as usize;
-            strings.extend((id == strings.len()).then(|| PyString::new(py, token).unbind()));
-            strings[id].clone_ref(py)
-        });
-        PyList::new(py, shared)
+        let ids = table.intern_strings(&tokens);
+        for (&id, token) in ids.iter().zip(tokens.iter()) {
+            strings
+                .extend((id as usize == strings.len()).then(|| PyString::new(py, token).unbind()));
+        }
+        PyList::new(py, ids.iter().map(|&id| &strings[id as usize]))
     }
 
     fn tokenize_with_offsets(&self, py: Python, text: &str) -> Vec<(String, usize, usize)> {

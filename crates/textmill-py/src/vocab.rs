@@ -4,9 +4,9 @@ use std::sync::Arc;
 use pyo3::exceptions::{PyIndexError, PyKeyError};
 use pyo3::prelude::*;
 use pyo3::types::PyList;
-use textmill::{Output, VocabFormat};
+use textmill::{Output, Values, VocabFormat};
 
-use crate::arrays::int64;
+use crate::arrays::{array, int64};
 use crate::errors::OrRaise;
 use crate::model::Model;
 use crate::options;
@@ -52,6 +52,10 @@ impl Vocab {
 
     fn document_counts<'py>(&self, py: Python<'py>) -> Bound<'py, PyAny> {
         int64(py, self.0.document_counts().iter().copied())
+    }
+
+    fn sampling_weights<'py>(&self, py: Python<'py>, exponent: f64) -> PyResult<Bound<'py, PyAny>> {
+        Ok(array(py, Values::Float64(self.0.sampling_weights(exponent).or_raise()?)))
     }
 
     fn export(&self, py: Python, path: PathBuf, direction: Option<&str>) -> PyResult<()> {

@@ -39,6 +39,15 @@ pub enum Error {
     #[error("the vocabulary is empty: {0}")]
     NoTerms(String),
 
+    /// A word has no vector.
+    #[error("{} has no vector{}", excerpt(word), did_you_mean(suggestions))]
+    UnknownWord {
+        /// The word.
+        word: String,
+        /// Keys that are spelled almost the same.
+        suggestions: Vec<String>,
+    },
+
     /// The run was stopped.
     #[error("cancelled")]
     Cancelled,
@@ -78,5 +87,14 @@ pub(crate) fn excerpt(text: &str) -> String {
     match text.char_indices().nth(40) {
         Some((end, _)) => format!("{:?}...", &text[..end]),
         None => format!("{text:?}"),
+    }
+}
+
+fn did_you_mean(suggestions: &[String]) -> String {
+    let quoted: Vec<_> = suggestions.iter().map(|word| excerpt(word)).collect();
+    if quoted.is_empty() {
+        String::new()
+    } else {
+        format!("; did you mean {}?", quoted.join(" or "))
     }
 }

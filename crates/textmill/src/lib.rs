@@ -20,6 +20,8 @@
 //! | Token counts and ids | [`Vocab`] |
 //! | Id sequences | [`Encoder`] |
 //! | Bag of words, TF-IDF, BM25 | [`Vectorizer`] |
+//! | Skip-gram pairs | [`Encoder::pairs`] |
+//! | Train and use word vectors | [`Vectors`] |
 //! | Save and load | [`Model`] |
 //! | Threads, progress, cancelling, what was lost | [`Run`] |
 
@@ -28,28 +30,38 @@
 mod buffers;
 mod clean;
 mod corpus;
+mod embed;
 mod encode;
 mod error;
 mod files;
 mod model;
 mod options;
+mod random;
 mod tokenize;
+mod vectors;
 mod vocab;
 mod work;
 
 pub use buffers::{Interner, Ragged, Strings};
 pub use clean::Normalize;
 pub use corpus::{Batch, DocumentUnit, Documents, InputFormat, Quoting, ReadOptions, Reader};
+pub use embed::{EmbedOptions, Method};
 pub use encode::{
-    Encoder, EncoderOptions, IdType, Idf, Layout, Matrix, MatrixFormat, Norm, Padded,
-    SequenceFormat, Side, Tf, ValueType, Values, Vectorizer, VectorizerOptions, Weight, Weighting,
+    Encoder, EncoderOptions, IdType, Idf, Layout, Matrix, MatrixFormat, Norm, Padded, PairFormat,
+    PairOptions, Pairs, SequenceFormat, Side, Tf, ValueType, Values, Vectorizer, VectorizerOptions,
+    Weight, Weighting,
 };
 pub use error::{Error, Result};
 pub use files::Output;
+pub use files::text::as_field;
 pub use model::Model;
 pub use tokenize::{
     Preset, PythonAccents, PythonChars, PythonRules, PythonUnit, Token, TokenFormat, Tokenizer,
     TokenizerOptions, Unit,
+};
+pub use vectors::{
+    Averaging, Dense, Evaluation, Objective, Query, SearchOptions, Section, Term, Training,
+    VectorFormat, Vectors,
 };
 pub use vocab::{
     Analyzer, Corpus, Direction, Frequency, Order, Ties, Vocab, VocabFormat, VocabOptions,

@@ -1,13 +1,15 @@
 //! Anything that a `.tm` file can hold.
 
+use std::fs::{self, File};
 use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::Value;
+use textmill_kernels::MappedFile;
 
 use crate::error::require;
 use crate::files::container::{Container, Writer};
-use crate::{Encoder, Error, Output, Result, Tokenizer, Vectorizer, Vocab};
+use crate::{Encoder, Error, Output, Result, Tokenizer, Vectorizer, Vectors, Vocab};
 
 /// Anything that a `.tm` file can hold. Clones are cheap.
 ///
@@ -29,16 +31,26 @@ pub enum Model {
     Encoder(Arc<Encoder>),
     /// A fitted vectorizer.
     Vectorizer(Arc<Vectorizer>),
+    /// Word vectors.
+    Vectors(Arc<Vectors>),
 }
 
 impl Model {
-    /// Reads a `.tm` file.
+    /// Reads a `.tm` file. Word vectors stay in the file, which is mapped and must not be changed
+    /// in place meanwhile; only their header and sizes are checked.
     ///
     /// # Errors
     /// If the file cannot be read, is no model, is damaged or cut off, or is from a newer release.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        Self::parse(path, &std::fs::read(path).map_err(Error::io(path))?)
+        Self::open(path.as_ref(), false)
+    }
+
+    /// [`Model::load`], which verifies the checksum of word vectors too.
+    ///
+    /// # Errors
+    /// As [`Model::load`].
+    pub fn load_verified(path: impl AsRef<Path>) -> Result<Self> {
+        Self::open(path.as_ref(), true)
     }
 
     /// Reads what [`Model::to_bytes`] made.
@@ -46,7 +58,7 @@ impl Model {
     /// # Errors
     /// As [`Model::load`].
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        Self::parse(Path::new("model bytes"), bytes)
+        Self::parse(Container::open(Path::new("model bytes"), bytes)?, true)
     }
 
     /// Writes a `.tm` file, whole or not at all.
@@ -76,13 +88,14 @@ impl Model {
         self.writer().metadata().clone().into()
     }
 
-    /// `tokenizer`, `vocab`, `encoder` or `vectorizer`.
+    /// `tokenizer`, `vocab`, `encoder`, `vectorizer` or `vectors`.
     pub fn kind(&self) -> &'static str {
         match self {
             Self::Tokenizer(_) => "tokenizer",
             Self::Vocab(_) => "vocab",
             Self::Encoder(_) => "encoder",
             Self::Vectorizer(_) => "vectorizer",
+            Self::Vectors(_) => "vectors",
         }
     }
 
@@ -93,6 +106,7 @@ impl Model {
             Self::Vocab(_) => None,
             Self::Encoder(encoder) => Some(encoder.tokenizer()),
             Self::Vectorizer(vectorizer) => Some(vectorizer.tokenizer()),
+            Self::Vectors(vectors) => vectors.training().map(|training| &training.tokenizer),
         }
     }
 
@@ -103,6 +117,7 @@ impl Model {
             Self::Vocab(vocab) => Some(vocab),
             Self::Encoder(encoder) => Some(encoder.vocab()),
             Self::Vectorizer(vectorizer) => vectorizer.vocab(),
+            Self::Vectors(vectors) => Some(vectors.vocab()),
         }
     }
 
@@ -114,26 +129,48 @@ impl Model {
             Self::Vocab(vocab) => vocab.store(&mut file),
             Self::Encoder(encoder) => encoder.store(&mut file),
             Self::Vectorizer(vectorizer) => vectorizer.store(&mut file),
+            Self::Vectors(vectors) => vectors.store(&mut file),
         }
         file
     }
 
-    fn parse(path: &Path, bytes: &[u8]) -> Result<Self> {
-        let file = Container::open(path, bytes)?;
+    pub(crate) fn open(path: &Path, verifies_all: bool) -> Result<Self> {
+        if !path.is_file() {
+            return Self::parse(
+                Container::open(path, &fs::read(path).map_err(Error::io(path))?)?,
+                true,
+            );
+        }
+        let mapping = Arc::new(
+            File::open(path).and_then(|file| MappedFile::new(&file)).map_err(Error::io(path))?,
+        );
+        let mut file = Container::open(path, mapping.bytes())?;
+        file.mapping = Some(&mapping);
+        Self::parse(file, verifies_all)
+    }
+
+    fn parse(file: Container, verifies_all: bool) -> Result<Self> {
+        let kind: String = file.get("kind")?;
+        if verifies_all || kind != "vectors" {
+            file.verify_checksum()?;
+        }
         let tokenizer =
             || Tokenizer::new(file.get("tokenizer")?).map_err(|cause| file.damaged(cause));
-        Ok(match file.get::<String>("kind")?.as_str() {
+        Ok(match kind.as_str() {
             "tokenizer" => Self::Tokenizer(tokenizer()?),
             "vocab" => Self::Vocab(Vocab::restore(&file)?.into()),
             "encoder" => Self::Encoder(Encoder::restore(&tokenizer()?, &file)?.into()),
             "vectorizer" => Self::Vectorizer(Vectorizer::restore(&tokenizer()?, &file)?.into()),
-            kind => {
-                return Err(Error::in_file(
-                    path,
-                    format!(
-                        "the kind of model {kind:?} is newer than this release; upgrade textmill"
-                    ),
-                ));
+            "vectors" => {
+                let is_trained = !file.get::<Value>("tokenizer")?.is_null();
+                Self::Vectors(
+                    Vectors::restore(is_trained.then(tokenizer).transpose()?, &file)?.into(),
+                )
+            }
+            _ => {
+                return Err(file.fault(format!(
+                    "the kind of model {kind:?} is newer than this release; upgrade textmill"
+                )));
             }
         })
     }

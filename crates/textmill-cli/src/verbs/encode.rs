@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use clap::Args;
 use textmill::{
-    Corpus, Encoder, EncoderOptions, Layout, Model, Result, SequenceFormat, Tokenizer,
+    Corpus, Encoder, EncoderOptions, Layout, Model, Reader, Result, SequenceFormat, Tokenizer,
     TokenizerOptions,
 };
 
@@ -36,24 +36,28 @@ impl Encode {
         let mut outputs = self.targets.open(reader.files(), None)?;
         let format = SequenceFormat::for_path(outputs.data.path())?;
 
-        let (encoder, corpus) = match saved {
-            Some(mut encoder) => {
-                job.refuse_beside_model::<TokenizerOptions, NoOptions>()?;
-                job.refuse_beside_model::<EncoderOptions, Layout>()?;
-                encoder.set_layout(overlay(encoder.layout(), self.encoder.layout, job))?;
-                (encoder, Corpus::from(&reader))
-            }
-            None => Encoder::fit_and_keep(
-                &Tokenizer::new(self.tokenizer)?,
-                self.encoder,
-                &reader,
-                &job.run,
-            )?,
-        };
+        let (encoder, corpus) = fit_or_apply(saved, self.tokenizer, self.encoder, &reader, job)?;
         let write = if self.one_hot { Encoder::write_one_hot } else { Encoder::write };
         let written = write(&encoder, corpus, format, &mut outputs.data, &job.run);
         outputs.finish(&Model::Encoder(encoder.into()), written)
     }
+}
+
+/// The saved encoder or else a fitted one, and what to give it.
+pub fn fit_or_apply(
+    saved: Option<Encoder>,
+    tokenizer: TokenizerOptions,
+    options: EncoderOptions,
+    reader: &Reader,
+    job: &Job,
+) -> Result<(Encoder, Corpus<'static>)> {
+    let Some(mut encoder) = saved else {
+        return Encoder::fit_and_keep(&Tokenizer::new(tokenizer)?, options, reader, &job.run);
+    };
+    job.refuse_beside_model::<TokenizerOptions, NoOptions>()?;
+    job.refuse_beside_model::<EncoderOptions, Layout>()?;
+    encoder.set_layout(overlay(encoder.layout(), options.layout, job))?;
+    Ok((encoder, reader.into()))
 }
 
 pub fn into_encoder(model: Model) -> Option<Encoder> {

@@ -16,7 +16,7 @@ pub struct Inspect {
 
 impl Inspect {
     pub fn run(self) -> Result<()> {
-        let model = Model::load(&self.model)?;
+        let model = Model::load_verified(&self.model)?;
         let mut facts = model.describe();
         if let Some(vocab) = model.vocab() {
             facts["vocabulary"] = json!({ "size": vocab.len(), "first": Vec::from_iter(vocab.tokens().iter().take(10)) });

@@ -1,8 +1,13 @@
 //! A file for each verb.
 
+mod convert;
 mod decode;
+mod embed;
 mod encode;
+mod evaluate;
 mod inspect;
+mod pairs;
+mod similar;
 mod tokenize;
 mod vectorize;
 mod vocab;
@@ -40,6 +45,30 @@ pub enum Verb {
     )]
     Vectorize(vectorize::Vectorize),
 
+    /// Write skip-gram pairs, for training in another framework.
+    #[command(
+        after_help = "Example:\n  textmill pairs novel.txt --min-count 5 --window 5 -o pairs.npy"
+    )]
+    Pairs(pairs::Pairs),
+
+    /// Train word vectors, or with a model, give each document a vector.
+    #[command(after_help = "Example:\n  textmill embed novel.txt --method skipgram -o vectors.tm")]
+    Embed(embed::Embed),
+
+    /// Find the nearest words.
+    #[command(after_help = "Example:\n  textmill similar vectors.tm king woman --negative man")]
+    Similar(similar::Similar),
+
+    /// Score word vectors on analogies and rated word pairs.
+    #[command(
+        after_help = "Example:\n  textmill evaluate vectors.tm questions-words.txt wordsim353.tsv"
+    )]
+    Evaluate(evaluate::Evaluate),
+
+    /// Write word vectors in another format.
+    #[command(after_help = "Example:\n  textmill convert glove.6B.50d.txt -o glove.tm")]
+    Convert(convert::Convert),
+
     /// Check a .tm file, and show what it holds.
     #[command(after_help = "Example:\n  textmill inspect encoder.tm")]
     Inspect(inspect::Inspect),
@@ -53,6 +82,11 @@ impl Verb {
             Self::Encode(verb) => verb.run(job),
             Self::Decode(verb) => verb.run(),
             Self::Vectorize(verb) => verb.run(job),
+            Self::Pairs(verb) => verb.run(job),
+            Self::Embed(verb) => verb.run(job),
+            Self::Similar(verb) => verb.run(job),
+            Self::Evaluate(verb) => verb.run(job),
+            Self::Convert(verb) => verb.run(job),
             Self::Inspect(verb) => verb.run(),
         }
     }

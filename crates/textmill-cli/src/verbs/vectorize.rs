@@ -36,7 +36,7 @@ impl Vectorize {
             _ => None,
         })?;
         let reader = self.input.reader()?;
-        let mut outputs = self.targets.open(reader.files(), self.feature_names.as_deref())?;
+        let mut outputs = self.targets.open(reader.files(), self.feature_names.clone())?;
         let format = MatrixFormat::for_path(outputs.data.path())?;
         let names_format = self
             .feature_names
@@ -58,7 +58,7 @@ impl Vectorize {
                 (vectorizer.into(), matrix)
             }
         };
-        if let Some((output, format)) = outputs.extra.as_mut().zip(names_format) {
+        if let Some((output, format)) = outputs.extras.first_mut().zip(names_format) {
             let hashed = || {
                 Error::Invalid("this model hashes its terms, so it has no `feature_names`".into())
             };

@@ -204,18 +204,22 @@ impl Interner {
         }
     }
 
-    /// Adds the strings at `indices`.
-    pub(crate) fn intern_strings(&mut self, strings: &Strings, indices: Range<usize>) {
-        let (mut spans, mut ids) = (Vec::new(), Vec::new());
+    /// The id of each string, adding new ones in the order they come.
+    pub fn intern_strings(&mut self, strings: &Strings) -> Vec<u32> {
+        self.intern_some(strings, 0..strings.len())
+    }
+
+    pub(crate) fn intern_some(&mut self, strings: &Strings, indices: Range<usize>) -> Vec<u32> {
+        let (mut spans, mut ids) = (Vec::new(), Vec::with_capacity(indices.len()));
         for first in indices.clone().step_by(BLOCK) {
             let offsets = &strings.offsets()[first..=indices.end.min(first + BLOCK)];
             spans.clear();
             spans.extend(
                 offsets.windows(2).map(|ends| [0, 1].map(|at| (ends[at] - offsets[0]) as u32)),
             );
-            ids.clear();
             self.intern_all(&strings.text().as_bytes()[offsets[0]..], &spans, &mut ids);
         }
+        ids
     }
 
     /// Appends the id of each span of `text` to `ids`, or [`UNKNOWN`].

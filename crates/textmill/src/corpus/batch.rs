@@ -1,7 +1,7 @@
 //! Documents, a batch at a time.
 
 use crate::error::require;
-use crate::{Progress, Result, Run, Strings};
+use crate::{Result, Run, Strings};
 
 /// A batch and what is made from it should fit a core's own cache.
 const BATCH_BYTES: usize = 1 << 18;
@@ -142,7 +142,7 @@ impl<'a> Documents<'a> {
                 "document {documents} is longer than 2 GiB; split it, as `documents` line does"
             );
             let fraction = batch.fraction.or(total.map(|total| documents as f64 / total as f64));
-            run.report(Progress { stage: "reading", documents, fraction });
+            run.report_reading(documents, fraction);
             run.note(|summary| {
                 summary.documents += batch.len() as u64;
                 summary.skipped_rows += batch.skipped_rows;

@@ -1,14 +1,13 @@
 //! A stream of bytes as numbered lines of text.
 
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::io::{self, BufRead, Read};
 use std::path::{Path, PathBuf};
 
 use encoding_rs::{Decoder, DecoderResult, Encoding};
 use memchr::{memchr, memchr_iter};
 
+use crate::files::compression::{decompressed, read_error};
 use crate::{Error, Result};
-
-const CHUNK: usize = 1 << 16;
 
 /// Decompresses and decodes a stream, and counts its lines.
 pub(crate) struct Lines {
@@ -23,26 +22,12 @@ pub(crate) struct Lines {
 }
 
 impl Lines {
-    /// Knows gzip and zstd by their first bytes, whatever the file is called.
     pub fn new(
         path: &Path,
-        mut source: impl Read + Send + 'static,
+        source: impl Read + Send + 'static,
         encoding: &'static Encoding,
     ) -> Result<Self> {
-        let mut start = Vec::with_capacity(CHUNK);
-        source.by_ref().take(4).read_to_end(&mut start).map_err(Error::io(path))?;
-        let is_gzip = start.starts_with(&[0x1F, 0x8B]);
-        let is_zstd =
-            matches!(start[..], [0x28, 0xB5, 0x2F, 0xFD] | [0x50..=0x5F, 0x2A, 0x4D, 0x18]);
-        let plain = BufReader::with_capacity(CHUNK, Cursor::new(start).chain(source));
-        let source: Box<dyn BufRead + Send> = if is_gzip {
-            Box::new(BufReader::with_capacity(CHUNK, flate2::bufread::MultiGzDecoder::new(plain)))
-        } else if is_zstd {
-            let decoder = zstd::Decoder::with_buffer(plain).map_err(Error::io(path))?;
-            Box::new(BufReader::with_capacity(CHUNK, decoder))
-        } else {
-            Box::new(plain)
-        };
+        let source = decompressed(source).map_err(Error::io(path))?;
         let decoder = Some(encoding.new_decoder());
         Ok(Self {
             path: path.into(),
@@ -139,13 +124,7 @@ impl Lines {
         let bytes = match self.source.fill_buf() {
             Ok(bytes) => bytes,
             Err(cause) if cause.kind() == io::ErrorKind::Interrupted => return Ok(true),
-            Err(cause) if cause.raw_os_error().is_some() => {
-                return Err(Error::io(&self.path)(cause));
-            }
-            Err(cause) => {
-                let message = format!("the compressed data is damaged or cut off ({cause})");
-                return Err(self.fault_ahead(self.text.len(), message));
-            }
+            Err(cause) => return Err(read_error(&self.path)(cause)),
         };
         let (is_last, before) = (bytes.is_empty(), self.text.len());
         self.text.reserve(3 * bytes.len() + 16);

@@ -11,6 +11,7 @@ use super::json_lines::JsonLines;
 use super::plain::Plain;
 use super::table::Table;
 use super::{Batch, Documents, InputFormat, Lines, ReadOptions};
+use crate::files::compression::Compression;
 use crate::files::extension;
 use crate::{Error, Result};
 
@@ -190,11 +191,7 @@ fn format(lines: &mut Lines, options: &ReadOptions) -> Result<InputFormat> {
     if let Some(stated) = options.format {
         return Ok(stated);
     }
-    let mut name = extension(lines.path());
-    if matches!(name.as_str(), "gz" | "gzip" | "zst" | "zstd") {
-        name = extension(&lines.path().with_extension(""));
-    }
-    let format = match name.as_str() {
+    let format = match extension(&Compression::of(lines.path()).1).as_str() {
         "csv" => InputFormat::Csv,
         "tsv" | "tab" => InputFormat::Tsv,
         "jsonl" | "ndjson" | "json" => InputFormat::Jsonl,

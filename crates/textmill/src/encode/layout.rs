@@ -113,7 +113,7 @@ impl Padded {
 }
 
 /// The size of a dense array, unless that is past the limit.
-pub(super) fn cells(rows: usize, width: usize, remedy: &str) -> Result<usize> {
+pub(crate) fn cells(rows: usize, width: usize, remedy: &str) -> Result<usize> {
     let cells = rows.saturating_mul(width);
     require!(
         cells <= MOST_CELLS,

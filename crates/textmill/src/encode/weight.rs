@@ -133,7 +133,7 @@ impl Weighting {
     }
 
     /// The idf of each term. Where the formula would divide by a df of 0, it is 0.
-    pub(super) fn idf(&self, document_counts: &[u64], documents: u64) -> Vec<f64> {
+    pub(crate) fn idf(&self, document_counts: &[u64], documents: u64) -> Vec<f64> {
         let total = documents as f64;
         let formula = |count: u64| match (self.weight, self.idf, count as f64) {
             (Weight::Bm25, _, df) => (1.0 + (total - df + 0.5) / (df + 0.5)).ln(),

@@ -1,5 +1,6 @@
 //! File formats and ways of writing that more than one stage needs.
 
+pub(crate) mod compression;
 pub(crate) mod container;
 pub(crate) mod npy;
 mod output;

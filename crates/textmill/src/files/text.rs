@@ -20,6 +20,16 @@ pub(crate) fn push_float(out: &mut Vec<u8>, value: impl zmij::Float) {
     out.extend_from_slice(zmij::Buffer::new().format(value).as_bytes());
 }
 
+/// Writes a line of one or more floats parted by `gap`.
+pub(crate) fn push_floats(out: &mut Vec<u8>, values: &[f32], gap: u8) {
+    for &value in values {
+        push_float(out, value);
+        out.push(gap);
+    }
+    out.pop();
+    out.push(b'\n');
+}
+
 pub(crate) fn push_json(out: &mut Vec<u8>, value: &(impl serde::Serialize + ?Sized)) {
     serde_json::to_writer(out, value).expect("plain values can always be written to memory");
 }
@@ -34,6 +44,13 @@ pub(crate) fn push_field(out: &mut Vec<u8>, text: &str) {
             None => out.push(byte),
         }
     }
+}
+
+/// `text` as one field of a tab-separated line, with its backslashes, tabs and line ends escaped.
+pub fn as_field(text: &str) -> String {
+    let mut field = Vec::new();
+    push_field(&mut field, text);
+    String::from_utf8(field).expect("escapes are ASCII")
 }
 
 /// Undoes [`push_field`]. A backslash that starts no escape stands for itself.

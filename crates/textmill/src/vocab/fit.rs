@@ -186,7 +186,7 @@ impl Tokenizer {
         documents: impl Into<Documents<'a>>,
         run: &Run,
     ) -> Result<(Strings, Ragged)> {
-        let rules = TermRules::new(self, &VocabOptions::default())?;
+        let rules = TermRules::for_tokens(self);
         let mut pass = Pass { keeps_ids: true, ..Pass::default() };
         let counts = pass.count_all(&rules, documents.into(), false, run)?;
         let rows = pass.kept.replay(run, |_| Ok(()), Ok)?;

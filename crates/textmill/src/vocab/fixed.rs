@@ -58,13 +58,7 @@ impl Vocab {
         let twin = tokens.iter().find(|&&token| !spellings.insert(token.to_owned()));
         require!(twin.is_none(), "`vocabulary` holds {} twice", excerpt(twin.unwrap_or(&"")));
 
-        let zeros = vec![0; tokens.len()];
-        let mut vocab = Self {
-            tokens: tokens.iter().collect(),
-            counts: zeros.clone(),
-            document_counts: zeros,
-            ..Self::default()
-        };
+        let mut vocab = Self::uncounted(tokens.iter().collect());
         let mut unreachable = Vec::new();
         for (id, &token) in (0..).zip(&tokens) {
             if specials.iter().any(|special| special == token) {

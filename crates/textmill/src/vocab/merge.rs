@@ -46,12 +46,7 @@ pub(super) fn merge(
 ) -> Result<(Counts, Vec<Vec<u32>>)> {
     let total: usize = parts.iter().map(|(words, _)| words.len()).sum();
     let bounds = bucket_bounds(&parts, total);
-    let mut dealt = Vec::new();
-    let sink = |buckets| {
-        dealt.push(buckets);
-        Ok(())
-    };
-    run.map("merging", &parts, |(words, _)| deal(words, &bounds, run), sink)?;
+    let dealt = run.collect("merging", &parts, |(words, _)| deal(words, &bounds, run))?;
 
     let mut merged = Counts::default();
     let mut places: Vec<Vec<u32>> = parts.iter().map(|(words, _)| vec![0; words.len()]).collect();
@@ -98,9 +93,7 @@ fn deal(words: &Words, bounds: &[u128], run: &Run) -> Result<crate::Ragged> {
     let mut offsets = vec![0; bounds.len() + 2];
     let mut buckets = Vec::with_capacity(words.len());
     for first in (0..words.len()).step_by(SEARCHES) {
-        if first % (1 << 16) == 0 {
-            run.check()?;
-        }
+        run.check_now_and_then(first, SEARCHES)?;
         let ranks = std::array::from_fn(|at| words.rank((first + at).min(words.len() - 1) as u32));
         for &bucket in find_buckets(bounds, &ranks).iter().take(words.len() - first) {
             offsets[bucket + 1] += 1;

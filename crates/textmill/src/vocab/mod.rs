@@ -56,6 +56,24 @@ pub struct Vocab {
 }
 
 impl Vocab {
+    /// Distinct tokens that were never counted.
+    pub(crate) fn uncounted(tokens: Strings) -> Self {
+        Self {
+            counts: vec![0; tokens.len()],
+            document_counts: vec![0; tokens.len()],
+            tokens,
+            ..Self::default()
+        }
+    }
+
+    /// The first `limit` terms of a vocabulary that has only terms.
+    pub(crate) fn first(&self, limit: usize) -> Self {
+        let tokens: Strings = self.tokens.iter().take(limit).collect();
+        let [counts, document_counts] =
+            [&self.counts, &self.document_counts].map(|all| all[..tokens.len()].to_vec());
+        Self { tokens, counts, document_counts, ..Self::default() }
+    }
+
     /// The number of ids, special tokens included.
     pub fn len(&self) -> usize {
         self.tokens.len()
@@ -128,21 +146,23 @@ impl Vocab {
             let mut index = Interner::with_capacity(self.len() + self.aliases.len());
             let mut next = 0;
             for &special in &self.special_ids {
-                index.intern_strings(&self.tokens, next..special as usize);
+                index.intern_some(&self.tokens, next..special as usize);
                 // No text holds this byte.
                 index.intern(&[&[0xFF], &special.to_le_bytes()[..]].concat());
                 next = special as usize + 1;
             }
-            index.intern_strings(&self.tokens, next..self.len());
-            index.intern_strings(&self.aliases, 0..self.aliases.len());
+            index.intern_some(&self.tokens, next..self.len());
+            index.intern_strings(&self.aliases);
             index
         })
     }
 
     pub(crate) fn store<'a>(&'a self, file: &mut Writer<'a>) {
         file.strings("vocab.tokens", &self.tokens);
-        file.array("vocab.counts", &self.counts);
-        file.array("vocab.document_counts", &self.document_counts);
+        if self.counts.iter().any(|&count| count > 0) {
+            file.array("vocab.counts", &self.counts);
+            file.array("vocab.document_counts", &self.document_counts);
+        }
         file.array("vocab.special_ids", &self.special_ids);
         file.strings("vocab.aliases", &self.aliases);
         file.array("vocab.alias_ids", &self.alias_ids);
@@ -150,9 +170,16 @@ impl Vocab {
 
     pub(crate) fn restore(file: &Container) -> Result<Self> {
         let (tokens, aliases) = (file.strings("vocab.tokens")?, file.strings("vocab.aliases")?);
+        let counts = |name| {
+            if file.has_array(name) {
+                file.array(name, Some(tokens.len()))
+            } else {
+                Ok(vec![0; tokens.len()])
+            }
+        };
         let vocab = Self {
-            counts: file.array("vocab.counts", Some(tokens.len()))?,
-            document_counts: file.array("vocab.document_counts", Some(tokens.len()))?,
+            counts: counts("vocab.counts")?,
+            document_counts: counts("vocab.document_counts")?,
             special_ids: file.array("vocab.special_ids", None)?,
             alias_ids: file.array("vocab.alias_ids", Some(aliases.len()))?,
             tokens,

@@ -68,9 +68,12 @@ fn choose(
     };
     let mut kept: Vec<u32> = (0..counted.terms.len() as u32).filter(passes).collect();
     if kept.is_empty() {
-        return Err(Error::NoTerms(
-            "no term is left; lower `min_count` or `min_df`, or raise `max_df`".into(),
-        ));
+        return Err(Error::NoTerms(match options.min_count {
+            ..=1 => "no term is left; lower `min_df`, or raise `max_df`".into(),
+            least => {
+                format!("no term is left of those that occur {least} times; lower `min_count`")
+            }
+        }));
     }
 
     let by_first = |kept: &mut Vec<u32>| sort_by(kept, |term| counted.firsts[term], run);

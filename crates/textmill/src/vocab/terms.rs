@@ -72,6 +72,17 @@ impl TermRules {
         Ok(Self { tokenizer, shortest, longest, is_within_words, marks: [None, None] })
     }
 
+    /// The terms are the tokens themselves.
+    pub fn for_tokens(tokenizer: &Tokenizer) -> Self {
+        Self {
+            tokenizer: tokenizer.clone(),
+            shortest: 1,
+            longest: 1,
+            is_within_words: false,
+            marks: [None, None],
+        }
+    }
+
     /// Takes the boundary marks from `specials`, for those of them that are among `roles`.
     pub fn mark_with<'a>(&mut self, specials: impl Iterator<Item = &'a str>, roles: &[Role]) {
         for token in specials {
@@ -200,7 +211,7 @@ impl TermRules {
     }
 
     /// The term that the text `entry` would be, if it would be one.
-    pub(super) fn normalised(&self, entry: &str) -> Option<String> {
+    pub fn normalised(&self, entry: &str) -> Option<String> {
         if self.tokenizer.is_like_python()
             || self.marks.iter().flatten().any(|mark| entry.contains(mark))
         {

@@ -3,15 +3,18 @@
 mod parallel;
 mod spare;
 mod summary;
+mod team;
 
+use std::fmt;
 use std::num::NonZero;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
 pub(crate) use spare::Spare;
 pub use summary::Summary;
+pub(crate) use team::{Counter, Member};
 
 use crate::{Error, Result};
 
@@ -27,6 +30,27 @@ pub struct Progress {
     pub documents: u64,
     /// The share of the stage that is done, where its size is known.
     pub fraction: Option<f64>,
+    /// How long the stage has run.
+    pub elapsed: Duration,
+    /// In training, the number of epochs that are done and the mean loss of the last.
+    pub loss: Option<(usize, f64)>,
+}
+
+/// Such as `training 40%, 12 s left, loss 2.1034 in epoch 2`.
+impl fmt::Display for Progress {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.stage)?;
+        if let Some(fraction) = self.fraction.filter(|&it| it > 0.0 && it <= 1.0) {
+            let left = (self.elapsed.as_secs_f64() * (1.0 - fraction) / fraction).ceil();
+            let (left, unit) = if left > 120.0 { (left / 60.0, "min") } else { (left, "s") };
+            write!(f, " {:.0}%, {left:.0} {unit} left", 100.0 * fraction)?;
+        }
+        match self.loss {
+            Some((epoch, loss)) => write!(f, ", loss {loss:.4} in epoch {epoch}"),
+            None if self.documents > 0 => write!(f, ", {} documents", self.documents),
+            None => Ok(()),
+        }
+    }
 }
 
 type Watcher<'a> = Box<dyn Fn(Progress) -> Result<()> + Send + Sync + 'a>;
@@ -37,7 +61,7 @@ type Watcher<'a> = Box<dyn Fn(Progress) -> Result<()> + Send + Sync + 'a>;
 ///
 /// ```
 /// let run = textmill::Run::new().with_threads(2).with_watcher(|progress| {
-///     eprintln!("{}: {} documents", progress.stage, progress.documents);
+///     eprintln!("{progress}");
 ///     Ok(())
 /// });
 /// ```
@@ -51,6 +75,7 @@ pub struct Run<'a> {
 
 struct State {
     progress: Progress,
+    stage_start: Instant,
     last_tick: Instant,
     summary: Summary,
 }
@@ -64,8 +89,16 @@ impl Default for Run<'_> {
 impl<'a> Run<'a> {
     /// A run on all cores.
     pub fn new() -> Self {
-        let progress = Progress { stage: "reading", documents: 0, fraction: None };
-        let state = State { progress, last_tick: Instant::now(), summary: Summary::default() };
+        let progress = Progress {
+            stage: "reading",
+            documents: 0,
+            fraction: None,
+            elapsed: Duration::ZERO,
+            loss: None,
+        };
+        let now = Instant::now();
+        let state =
+            State { progress, stage_start: now, last_tick: now, summary: Summary::default() };
         Self {
             threads: 0,
             watcher: None,
@@ -92,8 +125,10 @@ impl<'a> Run<'a> {
     }
 
     pub(crate) fn threads(&self) -> usize {
-        let cores = || thread::available_parallelism().map_or(1, NonZero::get);
-        NonZero::new(self.threads).map_or_else(cores, NonZero::get).min(256)
+        // Asking takes as long as a small job.
+        static CORES: LazyLock<usize> =
+            LazyLock::new(|| thread::available_parallelism().map_or(1, NonZero::get));
+        if self.threads == 0 { *CORES } else { self.threads }.min(256)
     }
 
     /// Fails if the job should stop. Long loops call this every millisecond or so.
@@ -110,19 +145,43 @@ impl<'a> Run<'a> {
             return Ok(());
         }
         state.last_tick = Instant::now();
-        let progress = state.progress;
+        let progress = Progress { elapsed: state.stage_start.elapsed(), ..state.progress };
         drop(state);
         watcher(progress)
     }
 
-    pub(crate) fn report(&self, progress: Progress) {
-        self.state().progress = progress;
+    /// [`Self::check`] for a tight loop whose counter has just risen by `step` to `count`.
+    #[inline]
+    pub(crate) fn check_now_and_then(&self, count: usize, step: usize) -> Result<()> {
+        if count % (1 << 16) < step { self.check() } else { Ok(()) }
     }
 
-    /// Reports that `done` of the `total` steps of a stage are done.
-    pub(crate) fn step(&self, stage: &'static str, done: usize, total: usize) {
+    pub(crate) fn report_reading(&self, documents: u64, fraction: Option<f64>) {
+        self.enter("reading", fraction).progress.documents = documents;
+    }
+
+    pub(crate) fn report_loss(&self, loss: f64) {
         let progress = &mut self.state().progress;
-        (progress.stage, progress.fraction) = (stage, Some(done as f64 / total.max(1) as f64));
+        progress.loss = Some((progress.loss.map_or(1, |(epoch, _)| epoch + 1), loss));
+    }
+
+    /// Reports that this share of a stage is done.
+    pub(crate) fn advance(&self, stage: &'static str, fraction: f64) {
+        drop(self.enter(stage, Some(fraction)));
+    }
+
+    pub(crate) fn advance_by_count(&self, stage: &'static str, done: usize, total: Option<usize>) {
+        drop(self.enter(stage, total.map(|total| done as f64 / total as f64)));
+    }
+
+    fn enter(&self, stage: &'static str, fraction: Option<f64>) -> MutexGuard<'_, State> {
+        let mut state = self.state();
+        if state.progress.stage != stage {
+            (state.progress.stage, state.progress.loss, state.stage_start) =
+                (stage, None, Instant::now());
+        }
+        state.progress.fraction = fraction;
+        state
     }
 
     pub(crate) fn note(&self, change: impl FnOnce(&mut Summary)) {

@@ -102,13 +102,28 @@ impl Run<'_> {
     ) -> Result<()> {
         let items = items.into_iter();
         let (mut done, total) = (0, items.len());
-        self.step(stage, done, total);
+        self.advance(stage, 0.0);
         let sink = |result| {
             done += 1;
-            self.step(stage, done, total);
+            self.advance_by_count(stage, done, Some(total));
             sink(result)
         };
         self.map_with(items.map(Ok), |_| (), |(), item| work(item), sink).map(drop)
+    }
+
+    /// [`Self::map`] into a list.
+    pub(crate) fn collect<I: Send, O: Send>(
+        &self,
+        stage: &'static str,
+        items: impl IntoIterator<Item = I, IntoIter: ExactSizeIterator>,
+        work: impl Fn(I) -> Result<O> + Sync,
+    ) -> Result<Vec<O>> {
+        let mut results = Vec::new();
+        let sink = |result| {
+            results.push(result);
+            Ok(())
+        };
+        self.map(stage, items, work, sink).map(|()| results)
     }
 }
 
@@ -149,7 +164,7 @@ impl<T> Queue<T> {
     }
 }
 
-fn no_thread(cause: std::io::Error) -> Error {
+pub(super) fn no_thread(cause: std::io::Error) -> Error {
     Error::Invalid(format!("cannot start a thread ({cause}); lower `threads`"))
 }
 

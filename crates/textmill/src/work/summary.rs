@@ -3,7 +3,7 @@
 use std::fmt;
 
 /// What a job read and what it lost.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Summary {
     /// Documents read.
@@ -18,6 +18,8 @@ pub struct Summary {
     pub truncated: u64,
     /// Wholly empty rows of tables, which are not documents.
     pub skipped_rows: u64,
+    /// In training, the mean loss of each epoch.
+    pub losses: Vec<f64>,
     /// Signs that the result may not be what was meant, each with a remedy.
     pub hints: Vec<String>,
 }
@@ -66,6 +68,9 @@ impl fmt::Display for Summary {
             if count > 0 {
                 write!(f, "; {}", counted(count, noun))?;
             }
+        }
+        for (epoch, loss) in self.losses.iter().enumerate() {
+            write!(f, "{}{loss:.4}", if epoch == 0 { "\nmean loss by epoch: " } else { " " })?;
         }
         Ok(())
     }

@@ -1,0 +1,146 @@
+//! Ids in, word vectors out.
+//!
+//! The vocabulary is split into parts, and a thread trains one part of the input rows against one
+//! part of the output rows while no other thread touches either. Each part meets the others in a
+//! fixed order, and each block draws its own random numbers, so no thread count changes the result.
+
+mod cbow;
+mod cooccurrence;
+mod glove;
+mod negatives;
+mod options;
+mod partition;
+mod skipgram;
+mod tables;
+
+pub use options::{EmbedOptions, Method};
+
+use self::options::Plan;
+use self::partition::Partition;
+use self::tables::{Tables, Weights};
+use crate::buffers::{RowsMut, UNKNOWN};
+use crate::encode::{Windows, keep_chances};
+use crate::error::require;
+use crate::random::Random;
+use crate::vectors::Training;
+use crate::vocab::{Fit, Specials, TermRules};
+use crate::{Documents, Ragged, Result, Run, Tokenizer, Vectors, VocabOptions};
+
+/// What every method trains from.
+struct Job<'a, 'r> {
+    plan: Plan,
+    counts: &'a [u64],
+    /// The chance that each word survives subsampling.
+    keep_chances: Vec<f64>,
+    partition: Partition,
+    random: Random,
+    run: &'a Run<'r>,
+}
+
+impl Vectors {
+    /// Trains word vectors. The corpus is read once, and held at 4 bytes a token. Words that
+    /// `initial` has start from its vectors.
+    ///
+    /// ```
+    /// use textmill::{EmbedOptions, Run, Tokenizer, Vectors};
+    ///
+    /// let documents = ["the red fox ran", "the red hen ran"].repeat(50);
+    /// let options = EmbedOptions { vector_size: 8, ..Default::default() };
+    /// let vectors = Vectors::train(&Tokenizer::default(), options, &documents, None, &Run::new())?;
+    /// assert_eq!(vectors.get("Fox")?.len(), 8);
+    /// # Ok::<(), textmill::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If an option is not valid, reading fails, too few words are left, or training diverges.
+    pub fn train<'a>(
+        tokenizer: &Tokenizer,
+        mut options: EmbedOptions,
+        documents: impl Into<Documents<'a>>,
+        initial: Option<&Self>,
+        run: &Run,
+    ) -> Result<Self> {
+        options.validate()?;
+        let size = options.vector_size;
+        let initial_size = initial.map_or(size, Self::vector_size);
+        require!(
+            initial_size == size,
+            "the `initial` vectors have {initial_size} values; set `vector_size` to that"
+        );
+
+        let vocab_options = VocabOptions {
+            min_count: options.min_count,
+            max_features: options.max_features,
+            ..Default::default()
+        };
+        require!(options.max_features != Some(0), "`max_features` must be at least 1");
+        let fit = Fit {
+            options: &vocab_options,
+            specials: Specials::default(),
+            hashing: None,
+            counts_once: false,
+            keeps_ids: true,
+        };
+        let fitted = fit.run(TermRules::for_tokens(tokenizer), documents.into(), run)?;
+        let vocab = fitted.lexicon.vocab().expect("nothing is hashed").clone();
+        let rows = without_rare_words(
+            fitted.lexicon.collect(fitted.kept, run, |rows| note(&rows, run))?.0,
+        );
+        require!(
+            vocab.len() > 1 && rows.longest() > 1,
+            "no document holds two words of a vocabulary of two or more; lower `min_count`, or make \
+             `documents` longer"
+        );
+
+        let plan = options.resolve(rows.values.len());
+        let keep_chances = keep_chances(vocab.counts(), options.sample.unwrap_or(0.0));
+        let partition = Partition::new(vocab.counts(), &keep_chances, &mut options)?;
+        let job = Job {
+            plan,
+            counts: vocab.counts(),
+            keep_chances,
+            partition,
+            random: Random::new(options.seed),
+            run,
+        };
+        let start = initial.map(|initial| (initial, initial.rows_for(&vocab, tokenizer)));
+        let mut weights = Weights::new(&job, options.method, start)?;
+
+        let windows = |rows| Windows::new(rows, &job.keep_chances, job.plan.window, true);
+        let tables = Tables::new(&mut weights, &job);
+        match options.method {
+            Method::Skipgram => skipgram::train(&job, &windows(rows), &tables)?,
+            Method::Cbow => cbow::train(&job, &windows(rows), &tables)?,
+            Method::Glove => glove::train(&job, rows, &tables)?,
+        }
+        let losses = tables.into_losses();
+        run.note(|summary| summary.losses.clone_from(&losses));
+        let values = weights.into_vectors(&job, options.method);
+        let training =
+            Training { tokenizer: tokenizer.clone(), options, documents: fitted.documents, losses };
+        Ok(Self::from_parts(vocab, size, values, Some(training)))
+    }
+}
+
+fn note(rows: &RowsMut, run: &Run) {
+    let rare = rows.values.iter().filter(|&&id| id == UNKNOWN).count();
+    run.note(|summary| {
+        summary.count_rows(rows.iter().map(<[u32]>::len));
+        summary.unknown_tokens += rare as u64;
+    });
+}
+
+/// As in word2vec and GloVe, a dropped word leaves no gap.
+fn without_rare_words(mut rows: Ragged) -> Ragged {
+    let (mut kept, mut start) = (0, 0);
+    for end in &mut rows.offsets[1..] {
+        for at in std::mem::replace(&mut start, *end)..*end {
+            let id = rows.values[at];
+            rows.values[kept] = id;
+            kept += usize::from(id != UNKNOWN);
+        }
+        *end = kept;
+    }
+    rows.values.truncate(kept);
+    rows
+}
