@@ -165,7 +165,7 @@ def load_ours(suffix: str, path: Path) -> Measure:
 def searching(
     make: Callable[[Any, list[str]], Callable[[], Any]], count: int, per_query: bool
 ) -> Job:
-    """Rows that tie to the last digit may swap, so the digest takes each query's set of neighbours."""
+    """Rows that tie to the last digit may swap, so the digest ignores each query's order."""
 
     def job(path: Path) -> Measure:
         vectors = import_module("textmill").Vectors.load(path.with_suffix(".tm"))

@@ -3,6 +3,7 @@
 import doctest
 import inspect
 import json
+import operator
 import os
 import re
 import shutil
@@ -26,9 +27,11 @@ def as_json(options):
 
 @pytest.mark.parametrize("name", DEFAULTS)
 def test_signatures_have_the_librarys_options(name):
-    parameters = inspect.signature(getattr(tm, name)).parameters
-    extra = {"path", "tokenizer", "threads", "preset"} - DEFAULTS[name].keys()
-    defaults = {key: it.default for key, it in parameters.items() if key not in extra}
+    functions = [operator.attrgetter(name)(tm)] + [tm.GloVe] * (name == "Word2Vec")
+    parameters = [item for it in functions for item in inspect.signature(it).parameters.items()]
+    extra = {"self", "path", "docs", "tokenizer", "threads", "preset", "initial", "batch_size"}
+    extra = (extra | {"positive", "negative"}) - DEFAULTS[name].keys()
+    defaults = {key: it.default for key, it in parameters if key not in extra}
     assert as_json(defaults) == as_json(DEFAULTS[name])
 
 

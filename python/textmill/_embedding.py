@@ -29,13 +29,13 @@ class _Embedding(Estimator):
 
     def fit(self, docs: Documents, y: object = None) -> "Self":
         """Train on `docs`, which are read once. The result is `vectors_`."""
-        keywords = self.get_params(deep=False) | {"method": self.method}
+        keywords: dict[str, Any] = self.get_params(deep=False) | {"method": self.method}
         tokenizer, initial = build(keywords.pop("tokenizer")), keywords.pop("initial")
         if initial is not None and not isinstance(initial, Vectors):
             initial = Vectors.load(initial)
-        threads = keywords.pop("threads")
+        start, threads = None if initial is None else initial._model, keywords.pop("threads")
         model, summary = _core.Vectors.train(
-            tokenizer, to_json(keywords), as_documents(docs), initial and initial._model, threads
+            tokenizer, to_json(keywords), as_documents(docs), start, threads
         )
         self.vectors_, self.losses_ = Vectors._of(model), model.losses()
         self.options_, self.summary_ = json.loads(model.keywords()), summarize(summary)

@@ -59,14 +59,14 @@ class Vectors:
 
     @classmethod
     def load(cls, path: Path, *, limit: int | None = None) -> "Vectors":
-        """Read `.tm` (mapped), word2vec, GloVe or `.vec`, also compressed; or `limit` words of it."""
+        """Read `.tm`, word2vec, GloVe or `.vec`, also compressed, up to `limit` words."""
         model, summary = _core.Vectors.read(path, limit)
         vectors = cls._of(model)
         vectors.summary_ = summarize(summary)
         return vectors
 
     def save(self, path: Path) -> None:
-        """Write `.tm`, `.vec` or `.txt`, `.glove`, `.bin`, or `.tsv` for the TensorBoard projector."""
+        """Write `.tm`, `.vec` or `.txt`, `.glove`, `.bin`, or `.tsv` for TensorBoard."""
         self._model.write(path)
 
     @cached_property
@@ -156,10 +156,10 @@ class Vectors:
     def matrix_for(
         self, vocab: Vocab, *, seed: int = 1
     ) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
-        """An embedding matrix with a row for each id of an encoder's `vocab_`, and which were found.
+        """An embedding matrix for the ids of an encoder's `vocab_`, and which were found.
 
-        A token takes the vector of the same key, or else of the commonest key that normalises to it.
-        `<pad>` gets zeros, and any other token a seeded random row at the vectors' scale.
+        A token takes the vector of the same key, or else of the commonest key that normalises to
+        it. `<pad>` gets zeros, and any other token a seeded random row at the vectors' scale.
         """
         if not isinstance(vocab, Vocab):
             raise TypeError("matrix_for takes a Vocab, such as encoder.vocab_")

@@ -96,7 +96,7 @@ impl Slab {
     /// Sets `cosines[p][r]` to an estimate of the cosine of probe `p` and row `r`.
     pub fn estimate(&self, level: Level, probes: &[Probe], cosines: &mut [[f32; SLAB]]) {
         dispatch!(level.simd, simd => {
-            let tiled = if is_wide_for(simd) { probes.len() / 4 * 4 } else { 0 };
+            let tiled = if is_wide(simd) { probes.len() / 4 * 4 } else { 0 };
             for (probes, cosines) in probes[..tiled].as_chunks::<4>().0.iter().zip(cosines.as_chunks_mut().0) {
                 self.estimate_tile(simd, probes, cosines);
             }
@@ -138,11 +138,6 @@ impl Slab {
             }
         }
     }
-}
-
-#[inline(always)]
-fn is_wide_for<S: Simd>(_: S) -> bool {
-    is_wide::<S>()
 }
 
 #[cfg(test)]

@@ -114,7 +114,7 @@ pub(crate) fn ln<S: Simd>(simd: S, x: f32x16<S>) -> f32x16<S> {
 
 /// Whether the level has 32 registers of 16 floats. Others take smaller tiles, with equal results.
 #[inline(always)]
-pub(crate) fn is_wide<S: Simd>() -> bool {
+pub(crate) fn is_wide<S: Simd>(_: S) -> bool {
     S::f32s::LEN >= 16
 }
 

@@ -166,7 +166,7 @@ impl<'a, const K: usize> Pass<'a, K> {
         coming: &Self,
         products: &mut Grid<f32x16<S>>,
     ) {
-        if is_wide::<S>() {
+        if is_wide(simd) {
             self.score_tile::<S, 4>(simd, tables, 0, coming, products);
             self.score_tile::<S, 4>(simd, tables, 4, coming, products);
         } else {
@@ -177,6 +177,7 @@ impl<'a, const K: usize> Pass<'a, K> {
     }
 
     #[inline(always)]
+    #[expect(clippy::needless_range_loop, reason = "one index picks from several arrays")]
     fn score_tile<S: Simd, const TILE: usize>(
         &self,
         simd: S,

@@ -3,12 +3,14 @@
 
 use textmill_kernels::{Glove, Level};
 
+use super::cooccurrence::Counted;
 use super::tables::{Part, Tables};
 use super::{Job, cooccurrence};
 use crate::{Ragged, Result};
 
-pub(super) fn train(job: &Job, rows: Ragged, tables: &Tables) -> Result<()> {
+pub(super) fn train(job: &Job, rows: Ragged, tables: &Tables, is_fresh: bool) -> Result<()> {
     let (counted, level, plan) = (cooccurrence::count(job, rows)?, Level::current(), &job.plan);
+    let untrained = is_fresh.then(|| untrained_loss(&counted, plan.x_max));
     job.run.team(job.partition.len(), |member| {
         for epoch in 0..plan.epochs {
             let decay = 1.0 - 0.9 * epoch as f32 / plan.epochs as f32;
@@ -39,8 +41,18 @@ pub(super) fn train(job: &Job, rows: Ragged, tables: &Tables) -> Result<()> {
                     outputs.examples += records.len();
                 }
             })?;
-            member.alone(|| tables.end_epoch(job, None))?;
+            member.alone(|| tables.end_epoch(job, untrained))?;
         }
         Ok(())
     })
+}
+
+/// About the loss of vectors that are all zeros, with room for the noise that they start from.
+fn untrained_loss(counted: &[Counted], x_max: f32) -> f64 {
+    let sample =
+        counted.iter().flat_map(|it| &it.with_commoner).flat_map(|list| list.iter().take(64));
+    let loss =
+        |count: f32| f64::from(0.5 * (count / x_max).powf(0.75).min(1.0) * count.ln().powi(2));
+    sample.clone().map(|record| loss(record.count)).sum::<f64>() / sample.count().max(1) as f64
+        + 0.05
 }

@@ -111,11 +111,14 @@ impl Vectors {
         match options.method {
             Method::Skipgram => skipgram::train(&job, &windows(rows), &tables)?,
             Method::Cbow => cbow::train(&job, &windows(rows), &tables)?,
-            Method::Glove => glove::train(&job, rows, &tables)?,
+            Method::Glove => glove::train(&job, rows, &tables, initial.is_none())?,
         }
         let losses = tables.into_losses();
         run.note(|summary| summary.losses.clone_from(&losses));
-        let values = weights.into_vectors(&job, options.method);
+        let mut values = weights.into_vectors(&job, options.method);
+        if options.method == Method::Skipgram && initial.is_none() {
+            subtract_mean(&mut values, size);
+        }
         let training =
             Training { tokenizer: tokenizer.clone(), options, documents: fitted.documents, losses };
         Ok(Self::from_parts(vocab, size, values, Some(training)))
@@ -143,4 +146,16 @@ fn without_rare_words(mut rows: Ragged) -> Ragged {
     }
     rows.values.truncate(kept);
     rows
+}
+
+/// Negative sampling gives all vectors a common direction, which raises every cosine and says
+/// nothing about any word.
+fn subtract_mean(values: &mut [f32], size: usize) {
+    let (mut mean, rows) = (vec![0.0; size], (values.len() / size) as f64);
+    for row in values.chunks(size) {
+        mean.iter_mut().zip(row).for_each(|(mean, &value)| *mean += f64::from(value) / rows);
+    }
+    for row in values.chunks_mut(size) {
+        row.iter_mut().zip(&mean).for_each(|(value, &mean)| *value -= mean as f32);
+    }
 }

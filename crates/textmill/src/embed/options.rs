@@ -28,7 +28,7 @@ options! {
         [arg(long, value_name = "N")]
         max_features: Option<usize> = None,
 
-        /// The passes over the corpus. By default a small corpus gets more.
+        /// The passes over the corpus. By default word2vec makes more over a small one.
         [arg(long, value_name = "N")]
         epochs: Option<usize> = None,
 
@@ -83,6 +83,10 @@ pub(super) struct Plan {
 
 impl EmbedOptions {
     pub(super) fn validate(&self) -> Result<()> {
+        require!(
+            self.learning_rate.is_none_or(|rate| rate <= 100.0),
+            "`learning_rate` must be at most 100; leave it out for the default"
+        );
         check_window(self.window.unwrap_or(1), self.sample.unwrap_or(0.0))?;
         for (name, value, most) in [
             ("vector_size", Some(self.vector_size), 4096),
@@ -112,19 +116,19 @@ impl EmbedOptions {
 
     /// Chooses what was not set, but for the parts, for a corpus of this many tokens.
     pub(super) fn resolve(&mut self, tokens: usize) -> Plan {
-        let (epochs, rate, sample) = match self.method {
-            Method::Skipgram => (6.0, 0.05, 5e-5),
-            Method::Cbow => (5.0, 0.075, 1e-4),
-            Method::Glove => (12.0, 0.15, 0.0),
-        };
         let (is_glove, tokens) = (self.method == Method::Glove, tokens.max(1) as f64);
-        // These were chosen on 17 million words. A smaller corpus needs more passes and less thinning.
-        let epochs = (epochs * (17e6 / tokens).sqrt().clamp(0.8, 8.0)).round() as usize;
-        self.sample.get_or_insert(if is_glove {
-            0.0
+        // word2vec needs more passes over a small corpus, and less thinning. GloVe would overfit.
+        let epochs = if is_glove {
+            12
         } else {
-            (100.0 / tokens).clamp(sample, 1e-3)
-        });
+            (5.0 * (17e6 / tokens).cbrt().clamp(1.0, 8.0)).round() as usize
+        };
+        self.sample.get_or_insert(if is_glove { 0.0 } else { (100.0 / tokens).clamp(1e-4, 1e-3) });
+        let rate = match self.method {
+            Method::Skipgram => 0.045,
+            Method::Cbow => 0.06,
+            Method::Glove => 0.15,
+        };
         Plan {
             size: self.vector_size,
             window: *self.window.get_or_insert(if is_glove { 15 } else { 5 }),

@@ -54,10 +54,10 @@ impl Vectors {
                     times[at] * idf.as_ref().map_or(1.0, |idf| idf[indices[at] as usize] as f32)
                 };
                 let total: f32 = (ends[0]..ends[1]).map(weight).sum();
-                for at in ends[0]..ends[1] {
+                for (at, &word) in (ends[0]..).zip(&indices[ends[0]..ends[1]]) {
                     let share = weight(at) / total;
                     mean.iter_mut()
-                        .zip(self.row(indices[at]))
+                        .zip(self.row(word))
                         .for_each(|(sum, value)| *sum += share * value);
                 }
             }

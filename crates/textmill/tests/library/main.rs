@@ -6,6 +6,8 @@ mod models;
 mod reading;
 mod scanner;
 mod tokens;
+mod training;
+mod vectors;
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;

@@ -42,8 +42,31 @@ fn version_1_opens_whole() {
 }
 
 #[test]
+fn version_1_vectors_open_whole() {
+    let (Model::Vectors(trained), Model::Vectors(imported)) = (load("trained"), load("imported"))
+    else {
+        panic!("no vectors")
+    };
+    assert_eq!(
+        (imported.get("Ice cream").unwrap(), imported.find("CAT")),
+        (&[0.5, -2.0][..], None)
+    );
+    assert_eq!(
+        (trained.get("RED").unwrap(), trained.vocab().counts()),
+        (&[-0.13181049, 0.44356418][..], &[15, 5, 5][..])
+    );
+    let training = trained.training().unwrap();
+    assert_eq!(
+        (training.documents, training.losses.len(), training.options.window),
+        (10, 3, Some(2))
+    );
+}
+
+#[test]
 fn saving_what_was_loaded_gives_the_same_bytes() {
-    for name in ["tokenizer", "vocab", "encoder", "vectorizer", "bm25", "hashed"] {
+    for name in
+        ["tokenizer", "vocab", "encoder", "vectorizer", "bm25", "hashed", "trained", "imported"]
+    {
         let saved = load(name).to_bytes().unwrap();
         assert_eq!(Model::from_bytes(&saved).unwrap().to_bytes().unwrap(), saved, "{name}");
         assert_eq!((8 + u64::from_le_bytes(*saved.first_chunk().unwrap())) % 64, 0);
