@@ -125,6 +125,16 @@ def small(method: str, peer: Peer) -> Row:
     return Row(f"Each tool's {method} on a million words", WIKI_1M, [peer], [entry], is_slow=True)
 
 
+def strained(method: str, **options: Any) -> Row:
+    """Settings that are hard on a partitioned schedule, the same for both tools."""
+    options = {"sample": 1e-3, "epochs": 5, "learning_rate": 0.025} | options
+    theirs = by_gensim(
+        sg=int(method == "skipgram"), sample=options["sample"], alpha=options["learning_rate"]
+    )
+    entry = Entry("command", by_command(method=method, **options), "gensim", -1)
+    return Row(f"{method} with {options}", WIKI, [Peer("gensim", theirs, 1)], [entry], is_slow=True)
+
+
 def random_vectors(name: str, words: int, size: int) -> Callable[[bool], Path]:
     """Clustered like real vectors, with GloVe's five digits; and the same as a .tm file."""
 
@@ -234,6 +244,8 @@ ROWS = {
     "skipgram-1m": small("skipgram", Peer("gensim", by_gensim(sg=1), 1)),
     "cbow-1m": small("cbow", Peer("gensim", by_gensim(sg=0), 1)),
     "glove-1m": small("glove", STANFORD(1)),
+    **{f"{it}-all-words": strained(it, sample=0) for it in ("skipgram", "cbow")},
+    **{f"{it}-double-rate": strained(it, learning_rate=0.05) for it in ("skipgram", "cbow")},
     "load": Row(
         "Load 400,000 x 50 GloVe text",
         random_vectors("glove", 400_000, 50),

@@ -63,3 +63,8 @@ def test_the_command_writes_pairs_and_their_companions(command, tmp_path):
     }
     weights = np.array([0, 1, 2, 2]) ** 0.75
     assert_allclose(np.load(tmp_path / "p.weights.npy"), weights / weights.sum())
+
+    docs = tm.read(tmp_path / "in.txt")
+    tm.Encoder(min_count=2).fit(docs).save_pairs(docs, tmp_path / "q.ctf", window=1)
+    for end in ("ctf", "weights.npy", "id_to_token.json", "token_to_id.json"):
+        assert (tmp_path / f"q.{end}").read_bytes() == (tmp_path / f"p.{end}").read_bytes()

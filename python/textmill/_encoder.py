@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from . import _core
-from ._documents import Documents, as_documents
+from ._documents import Documents, Path, as_documents
 from ._fitted import Fitted, Vocabulary
 from ._keywords import to_json
 from ._ragged import Ragged
@@ -94,12 +94,29 @@ class Encoder(Fitted[_core.Encoder]):
         """
         if batch_size is not None and batch_size < 1:
             raise ValueError("`batch_size` must be at least 1")
-        options = {"window": window, "random_window": random_window, "sample": sample, "seed": seed}
-        pairs, summary = self._model.pairs(as_documents(docs), to_json(options), self.threads)
-        self.summary_ = summarize(summary)
+        pairs = self._pairs(
+            docs, window=window, random_window=random_window, sample=sample, seed=seed
+        )
         if batch_size is None:
             return pairs.all(self.threads).reshape(-1, 2)
         return _batches(pairs, batch_size)
+
+    def save_pairs(
+        self,
+        docs: Documents,
+        path: Path,
+        window: int = 5,
+        *,
+        random_window: bool = False,
+        sample: float = 0.0,
+        seed: int = 1,
+        exponent: float = 0.75,
+    ) -> None:
+        """Stream `pairs` to `.npy`, `.tsv` or `.ctf`, with the vocabulary maps and weights."""
+        pairs = self._pairs(
+            docs, window=window, random_window=random_window, sample=sample, seed=seed
+        )
+        pairs.save(path, exponent, self.threads)
 
     def decode(self, ids: Any, *, keep_special: bool = False) -> str | list[str]:
         """The text of one sequence, or the texts of several.
@@ -118,6 +135,11 @@ class Encoder(Fitted[_core.Encoder]):
         else:
             return self._model.decode(_integers(ids), [0, len(ids)], keep_special)[0]
         return self._model.decode(_integers(values), offsets, keep_special)
+
+    def _pairs(self, docs: Documents, **options: Any) -> _core.Pairs:
+        pairs, summary = self._model.pairs(as_documents(docs), to_json(options), self.threads)
+        self.summary_ = summarize(summary)
+        return pairs
 
     def _apply(self, docs: Documents, method: Literal["transform", "encode", "one_hot"]) -> Any:
         result, summary = self._model.apply(as_documents(docs), method, self.threads)

@@ -1,3 +1,5 @@
+use std::path::PathBuf;
+
 use pyo3::prelude::*;
 
 use crate::arrays::array;
@@ -15,6 +17,16 @@ impl Pairs {
 
     fn batch<'py>(&self, py: Python<'py>, number: usize) -> Bound<'py, PyAny> {
         array(py, py.detach(|| self.0.dtype().cast(self.0.batch(number).into_flattened())))
+    }
+
+    fn save(
+        &self,
+        py: Python,
+        path: PathBuf,
+        exponent: f64,
+        threads: Option<usize>,
+    ) -> PyResult<()> {
+        job::run(py, threads, |run| self.0.save(path, exponent, run)).map(drop)
     }
 
     fn all<'py>(&self, py: Python<'py>, threads: Option<usize>) -> PyResult<Bound<'py, PyAny>> {

@@ -33,9 +33,7 @@ impl Pairs {
         let saved = self.targets.load("encoder", into_encoder)?;
         let reader = self.input.reader()?;
         let file = self.targets.output_file().filter(|path| path.extension().is_some());
-        let companions = file
-            .iter()
-            .flat_map(|path| textmill::Pairs::COMPANIONS.map(|end| path.with_extension(end)));
+        let companions = file.into_iter().flat_map(textmill::Pairs::companions);
         let mut outputs = self.targets.open(reader.files(), companions)?;
         let format = PairFormat::for_path(outputs.data.path())?;
 

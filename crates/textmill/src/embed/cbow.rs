@@ -10,6 +10,7 @@ use super::partition::{code, part, row};
 use super::tables::{Shared, Tables};
 use crate::Result;
 use crate::encode::{Piece, Windows, room};
+use crate::random::Random;
 use crate::work::Member;
 
 /// The positions in a round. More would learn from staler rows, and fewer would wait more.
@@ -108,10 +109,10 @@ fn piece_size(job: &Job, tokens: usize) -> usize {
     (((positions * tokens as f64 / kept) as usize).min(tokens / 50) / PIECES).max(1)
 }
 
-/// Sets the factor on the gradients of each of `words`. `times` has a zero for each id, and does after.
+/// Sets the factor on the gradients of each of `words`. `times` is a zero for each id, to count in.
 ///
-/// A round's gradients are all taken before any is added, so a word that gets hundreds of them would
-/// overshoot. Such a word takes smaller steps.
+/// A round's gradients are all taken before any is added, so a word that gets hundreds of them
+/// would overshoot. Such a word takes smaller steps.
 fn damp(job: &Job, words: &[u32], times: &mut [u32], factors: &mut Vec<f32>) {
     let most_times = MOST_PUSH / (job.plan.rate * (job.plan.window + 1) as f32);
     words.iter().for_each(|&word| times[word as usize] += 1);
@@ -120,30 +121,26 @@ fn damp(job: &Job, words: &[u32], times: &mut [u32], factors: &mut Vec<f32>) {
     words.iter().for_each(|&word| times[word as usize] = 0);
 }
 
-pub(super) fn train(job: &Job, windows: &Windows, tables: &Tables) -> Result<()> {
-    let (parts, width, level) = (job.partition.len(), job.width(), Level::current());
-    let size = piece_size(job, windows.rows.values.len());
-    let (negatives, rounds, gradients) = (
-        Negatives::for_parts(job),
-        Shared::<Vec<Share>>::several(PREPARED),
-        Shared::<Vec<Line>>::several(parts),
-    );
+/// What all members share.
+struct Trainer<'a, 't> {
+    job: &'a Job<'a, 'a>,
+    tables: &'a Tables<'t>,
+    negatives: Vec<Negatives>,
+    /// For each output part, the gradients of the contexts of its positions in this round.
+    gradients: Vec<Shared<Vec<Line>>>,
+}
 
-    let add_gradients = |member: &mut Member, round: &Shared<Vec<Share>>| {
-        member.share(parts, |tasks| {
-            let (round, guards) =
-                (round.read(), Vec::from_iter(gradients.iter().map(Shared::read)));
-            let gradients = Vec::from_iter(guards.iter().map(|lines| &lines[..]));
-            let mut rows = Vec::new();
-            for input in tasks {
-                let lists = &round[input].gradients;
-                lists.find(&gradients, width, &mut rows);
-                RowSums { width, rows: &rows, lists: &lists.ends }
-                    .add_to(level, tables.inputs[input].write().lines);
-            }
-            Ok(())
-        })
+type Round = Shared<Vec<Share>>;
+
+pub(super) fn train(job: &Job, windows: &Windows, tables: &Tables) -> Result<()> {
+    let (parts, size) = (job.partition.len(), piece_size(job, windows.rows.values.len()));
+    let trainer = Trainer {
+        job,
+        tables,
+        negatives: Negatives::for_parts(job),
+        gradients: Shared::several(parts),
     };
+    let rounds = Round::several(PREPARED);
 
     job.run.team(parts, |member| {
         let (mut piece, mut means, mut drawn) = (Piece::default(), Vec::new(), Vec::new());
@@ -158,6 +155,7 @@ pub(super) fn train(job: &Job, windows: &Windows, tables: &Tables) -> Result<()>
                         round.resize_with(parts, Share::default);
                         let numbers =
                             pieces[task * PIECES..].iter().take(PIECES).map(|&it| it as usize);
+                        numbers.clone().for_each(|number| windows.prefetch(number, size));
                         windows.fill(epoch.windows, numbers, size, &mut piece);
                         damp(job, &piece.words, &mut times, &mut factors);
                         job.partition.encode(&mut piece.words);
@@ -165,52 +163,68 @@ pub(super) fn train(job: &Job, windows: &Windows, tables: &Tables) -> Result<()>
                     }
                     Ok(())
                 })?;
-
                 for (number, round) in (group * PREPARED..).zip(&rounds[..count]) {
-                    member.share(parts, |tasks| {
-                        let (round, guards) =
-                            (round.read(), Vec::from_iter(tables.inputs.iter().map(Shared::read)));
-                        let (inputs, mut rows) =
-                            (Vec::from_iter(guards.iter().map(|part| &*part.lines)), Vec::new());
-                        for output in tasks {
-                            let Share { pairs, contexts, .. } = &round[output];
-                            means.resize(means.len().max(pairs.len() * width), Line::default());
-                            let means = &mut means[..pairs.len() * width];
-                            contexts.find(&inputs, width, &mut rows);
-                            RowSums { width, rows: &rows, lists: &contexts.ends }
-                                .write_to(level, means);
-
-                            negatives[output].draw(
-                                epoch.negatives.branch(number).branch(output),
-                                pairs.len(),
-                                job.plan.negative,
-                                &mut drawn,
-                            );
-                            let step = NegativeSampling {
-                                width,
-                                pairs,
-                                negatives: &drawn,
-                                rate: job.rate(job.done(&epoch, number * PIECES)),
-                            };
-                            let (mut gradients, mut outputs) =
-                                (gradients[output].write(), tables.outputs[output].write());
-                            let len = gradients.len().max(means.len());
-                            gradients.resize(len, Line::default());
-                            outputs.loss += step.train_outputs(
-                                level,
-                                means,
-                                outputs.lines,
-                                &mut gradients[..pairs.len() * width],
-                            );
-                            outputs.examples += pairs.len();
-                        }
-                        Ok(())
-                    })?;
-                    add_gradients(member, round)?;
+                    let rate = job.rate(job.done(&epoch, number * PIECES));
+                    let random = epoch.negatives.branch(number);
+                    trainer.train_outputs(member, round, random, rate, &mut means, &mut drawn)?;
+                    trainer.add_gradients(member, round)?;
                 }
             }
             member.alone(|| tables.end_epoch(job, job.untrained_loss()))?;
         }
         Ok(())
     })
+}
+
+impl Trainer<'_, '_> {
+    /// The first phase. `means` and `drawn` are scratch space.
+    fn train_outputs(
+        &self,
+        member: &mut Member,
+        round: &Round,
+        random: Random,
+        rate: f32,
+        means: &mut Vec<Line>,
+        drawn: &mut Vec<u32>,
+    ) -> Result<()> {
+        let (width, level) = (self.job.width(), Level::current());
+        member.share(self.gradients.len(), |tasks| {
+            let guards = Vec::from_iter(self.tables.inputs.iter().map(Shared::read));
+            let inputs = Vec::from_iter(guards.iter().map(|part| &*part.lines));
+            let (round, mut rows) = (round.read(), Vec::new());
+            for part in tasks {
+                let Share { pairs, contexts, .. } = &round[part];
+                let means = room(means, 0, pairs.len() * width);
+                contexts.find(&inputs, width, &mut rows);
+                RowSums { width, rows: &rows, lists: &contexts.ends }.write_to(level, means);
+
+                let each = self.job.plan.negative;
+                self.negatives[part].draw(random.branch(part), pairs.len(), each, drawn);
+                let step = NegativeSampling { width, pairs, negatives: drawn, rate };
+                let mut gradients = self.gradients[part].write();
+                let gradients = room(&mut gradients, 0, means.len());
+                let mut outputs = self.tables.outputs[part].write();
+                outputs.loss += step.train_outputs(level, means, outputs.lines, gradients);
+                outputs.examples += pairs.len();
+            }
+            Ok(())
+        })
+    }
+
+    /// The second phase.
+    fn add_gradients(&self, member: &mut Member, round: &Round) -> Result<()> {
+        let (width, level) = (self.job.width(), Level::current());
+        member.share(self.gradients.len(), |tasks| {
+            let guards = Vec::from_iter(self.gradients.iter().map(Shared::read));
+            let gradients = Vec::from_iter(guards.iter().map(|lines| &lines[..]));
+            let (round, mut rows) = (round.read(), Vec::new());
+            for part in tasks {
+                let lists = &round[part].gradients;
+                lists.find(&gradients, width, &mut rows);
+                let sums = RowSums { width, rows: &rows, lists: &lists.ends };
+                sums.add_to(level, self.tables.inputs[part].write().lines);
+            }
+            Ok(())
+        })
+    }
 }

@@ -4,7 +4,7 @@
 use textmill_kernels::{Glove, Level};
 
 use super::cooccurrence::Counted;
-use super::tables::{Part, Tables};
+use super::tables::{Block, Tables};
 use super::{Job, cooccurrence};
 use crate::{Ragged, Result};
 
@@ -20,9 +20,10 @@ pub(super) fn train(job: &Job, rows: Ragged, tables: &Tables, is_fresh: bool) ->
                 x_max: plan.x_max,
                 rate: plan.rate * decay,
             };
-            tables.sweep(member, epoch, |[from, to], inputs: &mut Part, outputs: &mut Part| {
-                if from == to {
-                    job.run.advance("training", epoch as f64 / plan.epochs as f64);
+            tables.sweep(member, epoch, |Block { from, to, step }, inputs, outputs| {
+                if from == 0 {
+                    let epochs = epoch as f64 + step as f64 / counted.len() as f64;
+                    job.run.advance("training", epochs / plan.epochs as f64);
                 }
                 let own = if from == to { &counted[from].with_themselves[..] } else { &[] };
                 // The mirror image of a block holds the other half of its counts.

@@ -12,12 +12,14 @@ mod options;
 mod partition;
 mod skipgram;
 mod tables;
+mod weights;
 
 pub use options::{EmbedOptions, Method};
 
 use self::options::Plan;
 use self::partition::Partition;
-use self::tables::{Tables, Weights};
+use self::tables::Tables;
+use self::weights::{Weights, subtract_mean};
 use crate::buffers::{RowsMut, UNKNOWN};
 use crate::encode::{Windows, keep_chances};
 use crate::error::require;
@@ -146,16 +148,4 @@ fn without_rare_words(mut rows: Ragged) -> Ragged {
     }
     rows.values.truncate(kept);
     rows
-}
-
-/// Negative sampling gives all vectors a common direction, which raises every cosine and says
-/// nothing about any word.
-fn subtract_mean(values: &mut [f32], size: usize) {
-    let (mut mean, rows) = (vec![0.0; size], (values.len() / size) as f64);
-    for row in values.chunks(size) {
-        mean.iter_mut().zip(row).for_each(|(mean, &value)| *mean += f64::from(value) / rows);
-    }
-    for row in values.chunks_mut(size) {
-        row.iter_mut().zip(&mean).for_each(|(value, &mean)| *value -= mean as f32);
-    }
 }

@@ -1,12 +1,14 @@
 //! Skip-gram. The pairs of a chunk of the corpus are dealt into blocks by the parts of their two
 //! words, and then each block is trained with negatives from its own output part.
 
-use textmill_kernels::{Level, NegativeSampling};
+use std::iter::once;
+
+use textmill_kernels::{Level, NegativeSampling, prefetch};
 
 use super::Job;
 use super::negatives::Negatives;
 use super::partition::{part, row};
-use super::tables::{Part, Shared, Tables};
+use super::tables::{Block, Shared, Tables};
 use crate::Result;
 use crate::encode::{Piece, Windows};
 use crate::random::Random;
@@ -46,68 +48,85 @@ impl Job<'_, '_> {
     }
 }
 
+/// The pairs of some pieces, in order of block.
+#[derive(Default)]
+struct Group {
+    pairs: Vec<[u32; 2]>,
+    starts: Vec<usize>,
+}
+
+impl Group {
+    fn block(&self, block: usize) -> &[[u32; 2]] {
+        &self.pairs[self.starts[block]..self.starts[block + 1]]
+    }
+
+    /// Empties `blocks` into this group. Pairs are dealt into a thread's own cache first, because
+    /// scattered writes to memory that other cores have read are slow.
+    fn take(&mut self, blocks: &mut [Vec<[u32; 2]>]) {
+        self.pairs.clear();
+        self.starts.clear();
+        for block in blocks {
+            self.starts.push(self.pairs.len());
+            self.pairs.append(block);
+        }
+        self.starts.push(self.pairs.len());
+    }
+}
+
 pub(super) fn train(job: &Job, windows: &Windows, tables: &Tables) -> Result<()> {
-    let (parts, level, negatives) =
-        (job.partition.len(), Level::current(), Negatives::for_parts(job));
+    let (parts, width, level) = (job.partition.len(), job.width(), Level::current());
     // A chunk is small enough for the parts to move in step, and for its pairs to fit in memory.
-    let chunk =
-        (windows.rows.values.len() / 100).clamp(5000, 200_000).min(2_000_000 / job.plan.window);
-    let piece_size = (chunk / parts).min(256);
-    // Threads deal pieces in as many groups as there are parts.
-    let group_pieces = chunk / parts / piece_size;
-    let groups = Shared::<Vec<Vec<[u32; 2]>>>::several(parts);
+    let chunk = (windows.rows.values.len() / 100).clamp(5000, 200_000);
+    let group_tokens = chunk.min(2_000_000 / job.plan.window) / parts;
+    let piece_size = group_tokens.min(256);
+    let chunk_pieces = group_tokens / piece_size * parts;
+    let (groups, negatives) = (Shared::<Group>::several(parts), Negatives::for_parts(job));
 
     job.run.team(parts, |member| {
-        let (mut piece, mut pairs, mut drawn, mut sweeps) =
-            (Piece::default(), Vec::new(), Vec::new(), 0);
+        let (mut piece, mut blocks) = (Piece::default(), vec![Vec::new(); parts * parts]);
+        let (mut pairs, mut drawn, mut sweeps) = (Vec::new(), Vec::new(), 0);
         for epoch in job.epochs(windows.pieces(piece_size)) {
-            for (number, chunk) in epoch.order.chunks(parts * group_pieces).enumerate() {
-                let done = job.done(&epoch, number * parts * group_pieces);
+            for (number, chunk) in epoch.order.chunks(chunk_pieces).enumerate() {
+                let done = job.done(&epoch, number * chunk_pieces);
                 member.share(parts, |tasks| {
                     job.run.advance("training", done);
                     for group in tasks {
-                        let mut blocks = groups[group].write();
-                        blocks.resize_with(parts * parts, Vec::new);
-                        blocks.iter_mut().for_each(Vec::clear);
-                        for &number in chunk.iter().skip(group).step_by(parts) {
+                        let mut numbers = chunk.iter().skip(group).step_by(parts).peekable();
+                        while let Some(&number) = numbers.next() {
+                            numbers
+                                .peek()
+                                .inspect(|&&&next| windows.prefetch(next as usize, piece_size));
                             windows.fill(
                                 epoch.windows,
-                                [number as usize].into_iter(),
+                                once(number as usize),
                                 piece_size,
                                 &mut piece,
                             );
                             job.partition.encode(&mut piece.words);
                             deal(&mut piece, &mut blocks, parts);
                         }
+                        groups[group].write().take(&mut blocks);
                     }
                     Ok(())
                 })?;
 
-                tables.sweep(
-                    member,
-                    sweeps,
-                    |[from, to], inputs: &mut Part, outputs: &mut Part| {
-                        let block = to * parts + from;
-                        pairs.clear();
-                        groups
-                            .iter()
-                            .for_each(|group| pairs.extend_from_slice(&group.read()[block]));
-                        negatives[to].draw(
-                            epoch.negatives.branch(number).branch(block),
-                            pairs.len(),
-                            job.plan.negative,
-                            &mut drawn,
-                        );
-                        let step = NegativeSampling {
-                            width: job.width(),
-                            pairs: &pairs,
-                            negatives: &drawn,
-                            rate: job.rate(done),
-                        };
-                        outputs.loss += step.train(level, inputs.lines, outputs.lines);
-                        outputs.examples += pairs.len();
-                    },
-                )?;
+                let groups = Vec::from_iter(groups.iter().map(Shared::read));
+                let (random, rate) = (epoch.negatives.branch(number), job.rate(done));
+                tables.sweep(member, sweeps, |Block { from, to, .. }, inputs, outputs| {
+                    let (lists, mut count) =
+                        (groups.iter().map(|it| it.block(from * parts + to)), 0);
+                    for list in lists.clone() {
+                        (0..list.len().min(256)).step_by(8).for_each(|at| prefetch(list, at));
+                        count += list.len();
+                    }
+                    let random = random.branch(to * parts + from);
+                    negatives[to].draw(random, count, job.plan.negative, &mut drawn);
+                    pairs.clear();
+                    lists.for_each(|list| pairs.extend_from_slice(list));
+                    let step = NegativeSampling { width, pairs: &pairs, negatives: &drawn, rate };
+                    outputs.loss += step.train(level, inputs.lines, outputs.lines);
+                    outputs.examples += count;
+                })?;
                 sweeps += 1;
             }
             member.alone(|| tables.end_epoch(job, job.untrained_loss()))?;
@@ -119,6 +138,6 @@ pub(super) fn train(job: &Job, windows: &Windows, tables: &Tables) -> Result<()>
 /// As in word2vec, the words of a context are the inputs and its centre is the output.
 fn deal(piece: &mut Piece, blocks: &mut [Vec<[u32; 2]>], parts: usize) {
     for [output, input] in piece.pairs() {
-        blocks[part(output) * parts + part(input)].push([row(input), row(output)]);
+        blocks[part(input) * parts + part(output)].push([row(input), row(output)]);
     }
 }

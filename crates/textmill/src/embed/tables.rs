@@ -1,91 +1,13 @@
-//! The rows that are trained, and the order in which threads get them.
+//! The rows while they are trained, and the order in which threads get them.
 
 use std::sync::atomic::Ordering;
 use std::sync::{Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
-use textmill_kernels::{Level, Line, RowState, dot, random_access_table};
+use textmill_kernels::{Level, Line, RowState, dot};
 
-use super::partition::{part, row};
-use super::{Job, Method};
-use crate::buffers::UNKNOWN;
-use crate::error::require;
+use super::{Job, Weights};
 use crate::work::{Counter, Member};
-use crate::{Error, Result, Vectors};
-
-/// The most values in one table: 16 GiB.
-const MOST_VALUES: usize = 1 << 32;
-
-/// The input and the output rows, part after part.
-pub(super) struct Weights([Vec<Line>; 2]);
-
-impl Job<'_, '_> {
-    /// The lines in a row.
-    pub fn width(&self) -> usize {
-        self.plan.size.div_ceil(16)
-    }
-
-    /// Where each word's row starts in a table.
-    fn places(&self) -> impl Iterator<Item = usize> {
-        let mut starts = vec![0];
-        self.partition
-            .words
-            .iter()
-            .for_each(|words| starts.push(starts[starts.len() - 1] + words.len()));
-        self.partition
-            .codes
-            .iter()
-            .map(move |&code| (starts[part(code)] + row(code) as usize) * self.width() * 16)
-    }
-}
-
-impl Weights {
-    /// `start` has vectors to start from, and each word's row in them or [`UNKNOWN`].
-    pub fn new(job: &Job, method: Method, start: Option<(&Vectors, Vec<u32>)>) -> Result<Self> {
-        let (words, size, is_glove) = (job.counts.len(), job.plan.size, method == Method::Glove);
-        require!(
-            words * job.width() * 16 <= MOST_VALUES,
-            "{words} words of {size} values are past the limit of {MOST_VALUES}; raise `min_count`, or lower `vector_size`"
-        );
-        let mut tables =
-            [(); 2].map(|()| random_access_table(words * job.width(), Line::default()));
-        // word2vec's outputs start at zero. GloVe's vector is the sum of both sides.
-        let sides = if is_glove { 2 } else { 1 };
-        for (side, table) in tables.iter_mut().enumerate().take(sides) {
-            let (values, mut random) =
-                (bytemuck::cast_slice_mut::<Line, f32>(table), job.random.branch(side));
-            for (word, place) in job.places().enumerate() {
-                let values = &mut values[place..place + size];
-                values.fill_with(|| random.signed() / (sides * size) as f32);
-                if let Some((initial, rows)) =
-                    start.as_ref().filter(|(_, rows)| rows[word] != UNKNOWN)
-                {
-                    values
-                        .iter_mut()
-                        .zip(initial.row(rows[word]))
-                        .for_each(|(it, from)| *it = from / sides as f32);
-                }
-            }
-            job.run.check()?;
-        }
-        Ok(Self(tables))
-    }
-
-    /// The vectors in the order of the words.
-    pub fn into_vectors(self, job: &Job, method: Method) -> Vec<f32> {
-        let [inputs, outputs] =
-            self.0.each_ref().map(|table| bytemuck::cast_slice::<Line, f32>(table));
-        let (size, mut values) =
-            (job.plan.size, Vec::with_capacity(job.counts.len() * job.plan.size));
-        for place in job.places() {
-            let (input, output) = (&inputs[place..place + size], &outputs[place..place + size]);
-            match method {
-                Method::Glove => values.extend(input.iter().zip(output).map(|(a, b)| a + b)),
-                _ => values.extend_from_slice(input),
-            }
-        }
-        values
-    }
-}
+use crate::{Error, Result};
 
 /// A value that threads take turns with. A panic ends training, so poisoning needs no handling.
 #[derive(Default)]
@@ -116,6 +38,13 @@ pub(super) struct Part<'a> {
     /// On the output side, the sum of this epoch's losses and their number.
     pub loss: f64,
     pub examples: usize,
+}
+
+/// An input part and an output part, and the step of a sweep in which they meet.
+pub(super) struct Block {
+    pub from: usize,
+    pub to: usize,
+    pub step: usize,
 }
 
 pub(super) struct Tables<'a> {
@@ -167,7 +96,7 @@ impl<'a> Tables<'a> {
         &self,
         member: &Member,
         number: usize,
-        mut train: impl FnMut([usize; 2], &mut Part, &mut Part),
+        mut train: impl FnMut(Block, &mut Part, &mut Part),
     ) -> Result<()> {
         let (parts, [input_turns, output_turns]) = (self.inputs.len(), &self.turns);
         let (end, load) =
@@ -178,18 +107,16 @@ impl<'a> Tables<'a> {
             let is_free = turn < end && load(&self.claims[input]) == turn;
             (is_free && load(&output_turns[partner(input, turn)]) == turn).then_some((turn, input))
         };
+        let next = || {
+            let own = member.own(parts).rev().filter_map(ready).max_by_key(|&(turn, _)| turn);
+            own.or_else(|| (0..parts).filter_map(ready).min())
+        };
         member.spin(|| {
-            while let Some((turn, input)) = member
-                .own(parts)
-                .rev()
-                .filter_map(ready)
-                .max_by_key(|it| it.0)
-                .or_else(|| (0..parts).filter_map(ready).min())
-            {
+            while let Some((turn, input)) = next() {
                 if self.claims[input].0.fetch_max(turn + 1, Ordering::Relaxed) == turn {
                     let output = partner(input, turn);
                     train(
-                        [input, output],
+                        Block { from: input, to: output, step: turn % parts },
                         &mut self.inputs[input].write(),
                         &mut self.outputs[output].write(),
                     );
@@ -228,7 +155,8 @@ impl<'a> Tables<'a> {
             return Ok(());
         }
         Err(Error::Invalid(format!(
-            "training diverged in epoch {}: the loss or the vectors blew up; lower `learning_rate` from {} to {} or less",
+            "training diverged in epoch {}: the loss or the vectors blew up; lower \
+             `learning_rate` from {} to {} or less",
             losses.len(),
             job.plan.rate,
             (job.plan.rate / 2.0).min(0.05),

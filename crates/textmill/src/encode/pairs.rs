@@ -1,6 +1,6 @@
 //! Skip-gram pairs, for training elsewhere.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::windows::{Piece, Windows, check_window, keep_chances};
@@ -93,8 +93,23 @@ impl Encoder {
 }
 
 impl Pairs {
-    /// The ends of the names of the files that [`Pairs::write_companions`] fills.
-    pub const COMPANIONS: [&str; 3] = ["token_to_id.json", "id_to_token.json", "weights.npy"];
+    /// The files beside `path` that [`Pairs::write_companions`] fills.
+    pub fn companions(path: &Path) -> [PathBuf; 3] {
+        ["token_to_id.json", "id_to_token.json", "weights.npy"].map(|end| path.with_extension(end))
+    }
+
+    /// Writes the pairs in the format that `path` names, and their companions beside it.
+    ///
+    /// # Errors
+    /// As [`PairFormat::for_path`] and [`Pairs::write_companions`].
+    pub fn save(&self, path: impl AsRef<Path>, exponent: f64, run: &Run) -> Result<()> {
+        let (format, mut output) = (PairFormat::for_path(path.as_ref())?, Output::create(&path)?);
+        let [to_id, to_token, weights] = Self::companions(path.as_ref()).map(Output::create);
+        let mut companions = [to_id?, to_token?, weights?];
+        self.write_companions(exponent, &mut companions)?;
+        self.write(format, &mut output, run)?;
+        [output].into_iter().chain(companions).try_for_each(Output::finish)
+    }
 
     /// The number of batches, each of up to 65,536 pairs.
     pub fn batches(&self) -> usize {
@@ -161,7 +176,7 @@ impl Pairs {
         run.map("writing", 0..self.batches(), render, |bytes| output.write(&bytes))
     }
 
-    /// Writes what training needs beside the pairs, in the order of [`Pairs::COMPANIONS`]: the two
+    /// Writes what training needs beside the pairs, in the order of [`Pairs::companions`]: the two
     /// vocabulary maps and [`Vocab::sampling_weights`].
     ///
     /// # Errors

@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use textmill_kernels::prefetch;
+
 use crate::Ragged;
 use crate::error::require;
 use crate::random::{Random, below};
@@ -67,9 +69,9 @@ pub(crate) struct Centre {
 
 /// `len` places of `buffer` from `at` on. The buffer only ever grows, so it is seldom filled.
 #[inline]
-pub(crate) fn room(buffer: &mut Vec<u32>, at: usize, len: usize) -> &mut [u32] {
+pub(crate) fn room<T: Clone + Default>(buffer: &mut Vec<T>, at: usize, len: usize) -> &mut [T] {
     if buffer.len() < at + len {
-        buffer.resize(2 * (at + len), 0);
+        buffer.resize(2 * (at + len), T::default());
     }
     &mut buffer[at..at + len]
 }
@@ -132,6 +134,13 @@ impl Windows {
     /// The number of pieces of `size` tokens.
     pub fn pieces(&self, size: usize) -> usize {
         self.rows.values.len().div_ceil(size)
+    }
+
+    /// Starts to load a piece that is about to be worked out.
+    pub fn prefetch(&self, number: usize, size: usize) {
+        (number * size..(number + 1) * size)
+            .step_by(16)
+            .for_each(|at| prefetch(&self.rows.values, at));
     }
 
     /// Works out the pieces with these `numbers` among those of `size` tokens, one after another.
