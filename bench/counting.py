@@ -66,7 +66,7 @@ def command(verb: str, *flags: str, digest: Callable[[Path], list[float]]) -> Jo
     def job(path: Path) -> Measure:
         output = CACHE / "output.npz"
         output.unlink(missing_ok=True)
-        words = [BUILT / "textmill", verb, path, *flags, "-q", "-o", output]
+        words = [BUILT / "textmill", verb, path, *flags, "--format=text", "-qo", output]
         return timed(partial(subprocess.run, words, check=True), lambda _: digest(output))
 
     return job

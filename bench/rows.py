@@ -67,11 +67,11 @@ def timed(job: Callable[[], Result], digest: Callable[[Result], list[Any]]) -> M
 
 
 def peak_bytes() -> int:
-    """The peak resident memory of the commands that this process ran, or else its own."""
+    """The peak resident memory of this process or of a command that it ran, whichever is greater."""
     import resource
 
     peaks = [
         resource.getrusage(who).ru_maxrss
         for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
     ]
-    return (peaks[1] or peaks[0]) * (1 if sys.platform == "darwin" else 1024)
+    return max(peaks) * (1 if sys.platform == "darwin" else 1024)
