@@ -67,7 +67,7 @@ def timed(job: Callable[[], Result], digest: Callable[[Result], list[Any]]) -> M
 
 
 def peak_bytes() -> int:
-    """The peak resident memory of this process or of a command that it ran, whichever is greater."""
+    """The greater of the peak resident memory of this process and of its commands."""
     import resource
 
     peaks = [
