@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from ._progress import show_progress
     from ._ragged import Ragged
     from ._summary import Summary
-    from ._tokenizer import Tokenizer
+    from ._tokenizer import Tokenizer, stop_words
     from ._vectorizer import Vectorizer
     from ._vectors import Vectors
     from ._vocab import Vocab
@@ -41,6 +41,7 @@ __all__ = [
     "load",
     "read",
     "show_progress",
+    "stop_words",
 ]
 
 _HOMES = {
@@ -50,6 +51,7 @@ _HOMES = {
     "Reader": "documents",
     "read": "documents",
     "show_progress": "progress",
+    "stop_words": "tokenizer",
 }
 
 if not TYPE_CHECKING:

@@ -1,6 +1,7 @@
 """Options on their way to Rust, which checks them."""
 
 import json
+import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -14,6 +15,8 @@ def _plain(value: Any) -> Any:
         return {int: "int64", float: "float64"}.get(value, value.__name__)
     if type(value).__module__ == "numpy.dtypes":
         return value.name
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
     if hasattr(value, "tolist"):
         return value.tolist()
     if isinstance(value, Mapping):

@@ -17,12 +17,15 @@ class Summary(NamedTuple):
     truncated: int
     skipped_rows: int
     hints: list[str]
+    row_documents: list[int]
+    """With `sentences=True`, the number of each row's document."""
 
 
-def summarize(fields: tuple[int, int, int, int, int, int, list[str]]) -> Summary:
+def summarize(fields: tuple[int, int, int, int, int, int, list[str], list[int]]) -> Summary:
     """The summary of a call, whose hints are raised as warnings."""
-    warn(fields[-1])
-    return Summary(*fields)
+    summary = Summary(*fields)
+    warn(summary.hints)
+    return summary
 
 
 def warn(hints: Iterable[str]) -> None:

@@ -1,13 +1,14 @@
 """Text to tokens."""
 
 import json
-from collections.abc import Collection
+import os
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, overload
 
 from . import _core
 from ._documents import Documents, Path, as_documents
-from ._estimator import Estimator
+from ._estimator import Estimator, NotFittedError
 from ._keywords import to_json
 from ._summary import Summary, summarize
 
@@ -22,14 +23,27 @@ class Tokenizer(Estimator):
     pattern: a regular expression in Rust's syntax, matched after case and accents are dealt with.
     lowercase, normalize, strip_accents: what makes two spellings one token.
     keep_punctuation: with words, also keep punctuation, symbols and emoji.
-    stop_words: tokens to drop, normalised like the text.
     preset: another tool's habits.
+    strip_html, strip_ruby: remove the markup of web pages, and of Japanese novels.
+    replace: regular expressions and their new texts, applied in order.
+    urls, emails, numbers: `keep`, `drop`, or a placeholder such as `N`.
+    sentences: give a row for each sentence; `summary_.row_documents` has their documents.
+    language: an ISO 639-1 code, which selects the segmenter, stop list, stemmer and lemmas.
+    stop_words: `True` for the language's, or a list or file, normalised like the text.
+    stem: Snowball stems.
+    lemmatize: `True` for English or Japanese, or a mapping or file from forms to lemmas.
+    dictionary: a compiled MeCab folder and user dictionaries; for Chinese, jieba's user files.
+    user_words: more words for Japanese or Chinese.
+    keep_pos, drop_pos: Japanese parts of speech, such as `名詞` or `名詞,固有名詞`.
+    phrases: `True` to learn collocations in `fit`, or a list or file of them.
+    phrase_scoring, phrase_threshold, phrase_min_count, phrase_passes: how they are learned.
 
     >>> Tokenizer().tokenize("Doesn’t «ÉTÉ» end.Start")
     ["doesn't", 'été', 'end', 'start']
     """
 
     summary_: Summary
+    phrases: Any
 
     def __init__(
         self,
@@ -40,34 +54,76 @@ class Tokenizer(Estimator):
         normalize: Literal["nfc", "nfkc", "none"] | None = "nfc",
         strip_accents: bool = False,
         keep_punctuation: bool = False,
-        stop_words: Collection[str] | None = None,
         preset: Literal["d2l"] | None = None,
+        strip_html: bool = False,
+        strip_ruby: bool = False,
+        replace: Mapping[str, str] | Sequence[tuple[str, str]] = (),
+        urls: str = "keep",
+        emails: str = "keep",
+        numbers: str = "keep",
+        sentences: bool = False,
+        language: str | None = None,
+        stop_words: bool | Collection[str] | Path | None = None,
+        stem: bool = False,
+        lemmatize: bool | Mapping[str, str] | Path = False,
+        dictionary: Path | Sequence[Path] = (),
+        user_words: Collection[str] | None = None,
+        keep_pos: str | Collection[str] = (),
+        drop_pos: str | Collection[str] = (),
+        phrases: bool | Collection[str | Sequence[str]] | Path = False,
+        phrase_scoring: Literal["count", "npmi"] = "count",
+        phrase_threshold: float | None = None,
+        phrase_min_count: int = 5,
+        phrase_passes: int = 1,
         threads: int | None = None,
     ) -> None:
         self._store(locals())
         self.threads = threads
 
     @overload
-    def tokenize(self, text: str, *, offsets: Literal[False] = False) -> list[str]: ...
+    def tokenize(
+        self, text: str, *, offsets: Literal[False] = False, features: Literal[False] = False
+    ) -> list[str]: ...
     @overload
-    def tokenize(self, text: str, *, offsets: Literal[True]) -> list[tuple[str, int, int]]: ...
-    def tokenize(self, text: str, *, offsets: bool = False) -> list[Any]:
-        """The tokens of one text. With `offsets`, each is `(token, start, end)` in `text`."""
+    def tokenize(
+        self, text: str, *, offsets: Literal[True], features: Literal[False] = False
+    ) -> list[tuple[str, int, int]]: ...
+    @overload
+    def tokenize(
+        self, text: str, *, offsets: bool = False, features: Literal[True]
+    ) -> list[tuple[Any, ...]]: ...
+    def tokenize(self, text: str, *, offsets: bool = False, features: bool = False) -> list[Any]:
+        """The tokens of one text.
+
+        With `offsets`, each is `(token, start, end)` in `text`. With `features`, each tuple ends
+        in the list of what the Japanese dictionary says of the token.
+        """
         if not isinstance(text, str):
             raise TypeError(
                 f"tokenize takes one str, not {type(text).__name__}; see tokenize_batch"
             )
-        return self._model.tokenize_with_offsets(text) if offsets else self._model.tokenize(text)
+        if not (offsets or features):
+            return self._fitted.tokenize(text)
+        tokens = self._fitted.locate(text, features)
+        return [it[: 3 if offsets else 1] + it[3:] * features for it in tokens]
 
     def tokenize_batch(self, docs: Documents) -> list[list[str]]:
         """The tokens of each document, on all cores."""
-        tokens, summary = self._model.tokenize_batch(as_documents(docs), self.threads)
+        tokens, summary = self._fitted.tokenize_batch(as_documents(docs), self.threads)
         self.summary_ = summarize(summary)
         return tokens
 
+    def clean(self, text: str) -> str:
+        """The text without markup and with its replacements, before it is folded and split."""
+        return self._model.clean(text)
+
     def fit(self, docs: Documents, y: object = None) -> "Self":
-        """Check the options. There is nothing to learn; this lets a `Pipeline` hold a tokenizer."""
-        self._model = self._build()
+        """Learn the phrases if `phrases=True`, and otherwise only check the options."""
+        model = self._build()
+        if not model.is_fitted():
+            model, summary = model.fit(as_documents(docs), self.threads)
+            self.summary_ = summarize(summary)
+        self._model = model
         return self
 
     def transform(self, docs: Documents) -> list[list[str]]:
@@ -76,34 +132,66 @@ class Tokenizer(Estimator):
 
     def fit_transform(self, docs: Documents, y: object = None) -> list[list[str]]:
         """`fit`, then `transform`."""
-        return self.fit(docs).transform(docs)
+        tokens, summary, self._model = self._build().fit_transform(as_documents(docs), self.threads)
+        self.summary_ = summarize(summary)
+        return tokens
+
+    @property
+    def phrases_(self) -> list[tuple[str, ...]]:
+        """Each phrase's words, best first within each pass. `phrases=` takes this list."""
+        return [tuple(words) for words in json.loads(self._fitted.keywords())["phrases"] or []]
 
     def save(self, path: Path) -> None:
         """Write a `.tm` file, which `textmill.load` reads."""
-        self._model.save(path)
+        self._fitted.save(path)
 
     @cached_property
     def _model(self) -> _core.Tokenizer:
         return self._build()
+
+    @property
+    def _fitted(self) -> _core.Tokenizer:
+        if self.phrases is True and not self._model.is_fitted():
+            raise NotFittedError("this Tokenizer has not yet learned its phrases; call fit first")
+        return self._model
 
     def _build(self, preset: str | None = None) -> _core.Tokenizer:
         keywords = self.get_params()
         del keywords["threads"]
         keywords["normalize"] = keywords["normalize"] or "none"
         keywords["preset"] = preset or keywords["preset"]
+        if isinstance(keywords["replace"], Mapping):
+            keywords["replace"] = list(keywords["replace"].items())
+        for name in ["dictionary", "keep_pos", "drop_pos"]:
+            value = keywords[name]
+            keywords[name] = [value] if isinstance(value, str | os.PathLike) else value or []
         return _core.Tokenizer.create(to_json(keywords))
 
     @classmethod
     def _of(cls, model: _core.Tokenizer) -> "Self":
-        return cls(**json.loads(model.keywords()))
+        keywords = json.loads(model.keywords())
+        for name in ["replace", "dictionary", "keep_pos", "drop_pos"]:
+            keywords[name] = tuple(keywords[name])
+        tokenizer = cls(**keywords)
+        tokenizer._model = model
+        return tokenizer
 
     def __setattr__(self, name: str, value: object) -> None:
-        if name != "summary_":
+        if name not in ("summary_", "threads"):
             vars(self).pop("_model", None)
         super().__setattr__(name, value)
 
     def __sklearn_is_fitted__(self) -> bool:
-        return True
+        return self.phrases is not True or self._model.is_fitted()
+
+
+def stop_words(language: str) -> list[str]:
+    """The words that `stop_words=True` drops for a language, to read or to extend.
+
+    >>> "the" in stop_words("en"), "not" in stop_words("en")
+    (True, False)
+    """
+    return _core.stop_words(language)
 
 
 def build(tokenizer: object, preset: str | None = None) -> _core.Tokenizer:

@@ -11,7 +11,7 @@ use crate::errors::{OrRaise, carry, with_keywords};
 const PATIENCE: Duration = Duration::from_secs(1);
 
 /// The fields of `textmill.Summary`, in its order.
-pub type SummaryFields = (u64, u64, u64, u64, u64, u64, Vec<String>);
+pub type SummaryFields = (u64, u64, u64, u64, u64, u64, Vec<String>, Vec<u32>);
 
 pub fn run<T: Send>(
     py: Python,
@@ -42,11 +42,12 @@ pub fn run<T: Send>(
         truncated,
         skipped_rows,
         hints,
+        row_documents,
         ..
     } = run.take_summary();
     let hints = hints.iter().map(|hint| with_keywords(hint)).collect();
     Ok((
         outcome.or_raise()?,
-        (documents, empty_documents, tokens, unknown_tokens, truncated, skipped_rows, hints),
+        (documents, empty_documents, tokens, unknown_tokens, truncated, skipped_rows, hints, row_documents),
     ))
 }

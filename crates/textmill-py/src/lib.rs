@@ -28,7 +28,7 @@ mod _core {
         model::Model,
         options::defaults,
         pairs::Pairs,
-        tokenizer::{CharSet, Tokenizer},
+        tokenizer::{CharSet, Tokenizer, stop_words},
         vectorizer::{Vectorizer, weigh},
         vectors::Vectors,
         vocab::{Vocab, read_vocabulary},
@@ -39,6 +39,13 @@ mod _core {
 
     #[pymodule_export]
     const LONGEST_NGRAM: usize = textmill::VocabOptions::LONGEST_NGRAM;
+
+    #[pymodule_init]
+    fn init(module: &Bound<PyModule>) -> PyResult<()> {
+        let folders = module.py().import("sys")?.getattr("path")?.try_iter()?;
+        textmill::search_python_packages(folders.filter_map(|it| it.ok()?.extract().ok()).collect());
+        Ok(())
+    }
 
     /// Runs the command, and returns its exit status.
     #[pyfunction]

@@ -1,8 +1,9 @@
+use std::path::PathBuf;
 use std::sync::Mutex;
 
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
-use textmill::{Interner, PythonAccents, PythonChars, PythonRules, PythonUnit};
+use textmill::{Interner, PythonAccents, PythonChars, PythonRules, PythonUnit, Ragged, Strings};
 
 use crate::documents::documents;
 use crate::errors::OrRaise;
@@ -23,6 +24,14 @@ impl CharSet {
 
 #[pyclass(frozen, extends = Model, module = "textmill._core")]
 pub struct Tokenizer(pub textmill::Tokenizer);
+
+/// A token, its start and end, and its features.
+type Located = (String, usize, usize, Vec<String>);
+
+#[pyfunction]
+pub fn stop_words(language: &str) -> PyResult<Vec<String>> {
+    textmill::stop_words(language).or_raise()
+}
 
 /// Runs of characters, as in [`PythonUnit::Runs`], or the name of one of scikit-learn's analyzers.
 #[derive(FromPyObject)]
@@ -87,25 +96,66 @@ impl Tokenizer {
         PyList::new(py, ids.iter().map(|&id| &strings[id as usize]))
     }
 
-    fn tokenize_with_offsets(&self, py: Python, text: &str) -> Vec<(String, usize, usize)> {
-        let tokens = py.detach(|| self.0.tokenize_with_offsets(text));
-        tokens.into_iter().map(|token| (token.text, token.chars.start, token.chars.end)).collect()
+    fn clean<'py>(&self, text: &Bound<'py, PyString>) -> PyResult<Bound<'py, PyString>> {
+        let (py, text) = (text.py(), text.to_str()?);
+        Ok(PyString::new(py, &py.detach(|| self.0.clean(text))))
     }
 
-    /// Equal tokens share one `str`.
+    fn locate(&self, py: Python, text: &str, features: bool) -> PyResult<Vec<Located>> {
+        let tokens = py.detach(|| match features {
+            true => self.0.tokenize_with_features(text),
+            false => self.0.tokenize_with_offsets(text),
+        });
+        let tokens = tokens.or_raise()?.into_iter();
+        Ok(tokens.map(|it| (it.text, it.chars.start, it.chars.end, it.features)).collect())
+    }
+
+    fn is_fitted(&self) -> bool {
+        self.0.is_fitted()
+    }
+
+    fn fit(&self, docs: &Bound<PyAny>, threads: Option<usize>) -> PyResult<(Py<PyAny>, SummaryFields)> {
+        let (py, docs) = (docs.py(), documents(docs)?);
+        let (fitted, summary) = job::run(py, threads, |run| self.0.fit(docs, run))?;
+        Ok((Model::wrap(py, textmill::Model::Tokenizer(fitted))?, summary))
+    }
+
+    fn find_dictionaries(&self, paths: Vec<PathBuf>) -> PyResult<()> {
+        self.0.find_dictionaries(&paths).or_raise()
+    }
+
     fn tokenize_batch<'py>(
         &self,
         docs: &Bound<'py, PyAny>,
         threads: Option<usize>,
-    ) -> PyResult<(Vec<Bound<'py, PyList>>, SummaryFields)> {
+    ) -> PyResult<(Lists<'py>, SummaryFields)> {
         let (py, docs) = (docs.py(), documents(docs)?);
         let ((tokens, rows), summary) =
             job::run(py, threads, |run| self.0.tokenize_batch(docs, run))?;
-        let tokens: Vec<_> = tokens.iter().map(|token| PyString::new(py, token)).collect();
-        let list = |row: &[u32]| {
-            py.check_signals()
-                .and_then(|()| PyList::new(py, row.iter().map(|&id| &tokens[id as usize])))
-        };
-        Ok((rows.iter().map(list).collect::<PyResult<_>>()?, summary))
+        Ok((lists(py, &tokens, &rows)?, summary))
     }
+
+    fn fit_transform<'py>(
+        &self,
+        docs: &Bound<'py, PyAny>,
+        threads: Option<usize>,
+    ) -> PyResult<(Lists<'py>, SummaryFields, Py<PyAny>)> {
+        let (py, docs) = (docs.py(), documents(docs)?);
+        let (((tokens, rows), fitted), summary) = job::run(py, threads, |run| {
+            let (fitted, docs) = self.0.fit_and_keep(docs, run)?;
+            Ok((fitted.tokenize_batch(docs, run)?, fitted))
+        })?;
+        Ok((lists(py, &tokens, &rows)?, summary, Model::wrap(py, textmill::Model::Tokenizer(fitted))?))
+    }
+}
+
+type Lists<'py> = Vec<Bound<'py, PyList>>;
+
+/// Equal tokens share one `str`.
+fn lists<'py>(py: Python<'py>, tokens: &Strings, rows: &Ragged) -> PyResult<Lists<'py>> {
+    let tokens: Vec<_> = tokens.iter().map(|token| PyString::new(py, token)).collect();
+    let list = |row: &[u32]| {
+        py.check_signals().and_then(|()| PyList::new(py, row.iter().map(|&id| &tokens[id as usize])))
+    };
+    rows.iter().map(list).collect()
 }

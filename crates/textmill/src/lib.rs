@@ -34,6 +34,7 @@ mod embed;
 mod encode;
 mod error;
 mod files;
+mod learn;
 mod model;
 mod options;
 mod random;
@@ -56,8 +57,8 @@ pub use files::Output;
 pub use files::text::as_field;
 pub use model::Model;
 pub use tokenize::{
-    Preset, PythonAccents, PythonChars, PythonRules, PythonUnit, Token, TokenFormat, Tokenizer,
-    TokenizerOptions, Unit,
+    Phrase, PhraseScoring, Preset, PythonAccents, PythonChars, PythonRules, PythonUnit, Source, Token,
+    TokenFormat, Tokenizer, TokenizerOptions, Unit, search_python_packages, stop_words,
 };
 pub use vectors::{
     Averaging, Dense, Evaluation, Objective, Query, SearchOptions, Section, Term, Training,

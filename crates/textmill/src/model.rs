@@ -123,7 +123,7 @@ impl Model {
 
     fn writer(&self) -> Writer<'_> {
         let mut file = Writer::new(self.kind());
-        self.tokenizer().inspect(|tokenizer| file.set("tokenizer", tokenizer.options()));
+        self.tokenizer().inspect(|tokenizer| tokenizer.store(&mut file));
         match self {
             Self::Tokenizer(_) => {}
             Self::Vocab(vocab) => vocab.store(&mut file),
@@ -154,8 +154,7 @@ impl Model {
         if verifies_all || kind != "vectors" {
             file.verify_checksum()?;
         }
-        let tokenizer =
-            || Tokenizer::new(file.get("tokenizer")?).map_err(|cause| file.damaged(cause));
+        let tokenizer = || Tokenizer::restore(&file);
         Ok(match kind.as_str() {
             "tokenizer" => Self::Tokenizer(tokenizer()?),
             "vocab" => Self::Vocab(Vocab::restore(&file)?.into()),

@@ -14,6 +14,10 @@ pub struct Tokenize {
     #[arg(long)]
     offsets: bool,
 
+    /// Give offsets, and what the Japanese dictionary says of each token.
+    #[arg(long)]
+    features: bool,
+
     #[command(flatten)]
     input: Input,
 
@@ -31,8 +35,10 @@ impl Tokenize {
         };
         let reader = self.input.reader()?;
         let mut outputs = self.targets.open(reader.files(), None)?;
-        let format = TokenFormat::for_path(outputs.data.path(), self.offsets)?;
-        let written = tokenizer.write(&reader, format, &mut outputs.data, &job.run);
+        let format = TokenFormat::for_path(outputs.data.path(), self.offsets || self.features)?;
+        let format = if self.features { format.with_features() } else { format };
+        let (tokenizer, documents) = tokenizer.fit_and_keep(&reader, &job.run)?;
+        let written = tokenizer.write(documents, format, &mut outputs.data, &job.run);
         outputs.finish(&Model::Tokenizer(tokenizer), written)
     }
 }

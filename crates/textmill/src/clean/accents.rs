@@ -6,7 +6,7 @@ use icu_normalizer::{ComposingNormalizerBorrowed, DecomposingNormalizerBorrowed}
 use icu_properties::CodePointMapData;
 use icu_properties::props::{GeneralCategory, Script};
 
-pub(super) fn strip(text: &str) -> Cow<'_, str> {
+pub(crate) fn strip(text: &str) -> Cow<'_, str> {
     let mut base = ' ';
     let mut decomposed = DecomposingNormalizerBorrowed::new_nfd().normalize(text).into_owned();
     decomposed.retain(|c| {

@@ -1,24 +1,16 @@
 //! The cleaning of *Dive into Deep Learning*.
 
-use super::Origins;
+use super::Rewriter;
 
-/// Trims `text`, and makes one space of each run of anything but A–Z and a–z.
-pub(crate) fn letters_only(text: &str, mut origins: Option<&mut Origins>) -> String {
-    let mut cleaned = String::with_capacity(text.len());
-    let (mut start, mut last_end) = (0, 0);
-    for run in text.as_bytes().split(|byte| !byte.is_ascii_alphabetic()) {
-        if !run.is_empty() {
-            let gap = cleaned.len();
-            if gap > 0 {
-                cleaned.push(' ');
-            }
-            if let Some(origins) = &mut origins {
-                origins.record(last_end..start, gap..cleaned.len());
-            }
-            last_end = start + run.len();
-            cleaned.push_str(&text[start..last_end]);
+/// Trims the text, and makes one space of each run of anything but A–Z and a–z.
+pub(super) fn letters_only(out: &mut Rewriter) {
+    let (text, mut start) = (out.source().as_bytes(), 0);
+    for gap in text.split(u8::is_ascii_alphabetic) {
+        let end = start + gap.len();
+        let with = if start == 0 || end == text.len() { "" } else { " " };
+        if !gap.is_empty() && gap != with.as_bytes() {
+            out.replace(start..end, with);
         }
-        start += run.len() + 1;
+        start = end + 1;
     }
-    cleaned
 }

@@ -1,18 +1,32 @@
 //! Text in, text out: everything that changes characters before they are split into tokens.
 
 mod accents;
+pub(crate) mod aozora;
 mod case;
+mod cleaner;
+mod html;
 mod invisible;
 mod letters_only;
 mod origins;
+mod placeholders;
+mod replacement;
+mod rewriter;
+mod scripts;
+pub(crate) mod sentences;
+mod width;
 
 use std::borrow::Cow;
 
 use icu_normalizer::ComposingNormalizerBorrowed;
 
+pub(crate) use accents::strip as strip_accents;
 pub(crate) use case::{is_final_sigma, lowercase_char};
-pub(crate) use letters_only::letters_only;
+pub(crate) use cleaner::Cleaner;
+pub(crate) use html::count_tags;
 pub(crate) use origins::Origins;
+pub(crate) use placeholders::Kind;
+use rewriter::Rewriter;
+pub(crate) use scripts::{is_spaced_letter, is_unspaced_letter, is_wordlike};
 
 use crate::options::choice;
 
@@ -36,6 +50,8 @@ choice! {
 pub(crate) struct Fold {
     /// Removes invisible marks and straightens apostrophes.
     pub tidy: bool,
+    /// Makes full-width Latin letters and digits ASCII.
+    pub narrow: bool,
     pub normalize: Normalize,
     pub lowercase: bool,
     pub strip_accents: bool,
@@ -52,6 +68,9 @@ impl Fold {
         }
         if self.tidy {
             step(&mut text, invisible::tidy);
+        }
+        if self.narrow {
+            step(&mut text, width::narrow);
         }
         step(&mut text, |text| self.normalized(text));
         // A lower-case letter may compose where its capital did not.

@@ -16,6 +16,11 @@ struct Edit {
 }
 
 impl Origins {
+    /// For a change that records nothing: any part can only point to the whole source.
+    pub fn of_whole(source: &str, changed: &str) -> Self {
+        Self(vec![Edit { source: 0..source.len(), changed: 0..changed.len() }])
+    }
+
     pub fn record(&mut self, source: Range<usize>, changed: Range<usize>) {
         self.0.push(Edit { source, changed });
     }

@@ -84,6 +84,7 @@ impl Vectors {
             keeps_ids: true,
         };
         let fitted = fit.run(TermRules::for_tokens(tokenizer), documents.into(), run)?;
+        let tokenizer = &fitted.lexicon.rules.tokenizer;
         let vocab = fitted.lexicon.vocab().expect("nothing is hashed").clone();
         let rows = without_rare_words(
             fitted.lexicon.collect(fitted.kept, run, |rows| note(&rows, run))?.0,

@@ -55,6 +55,11 @@ impl<'a> Writer<'a> {
         self.tensors.push(Tensor { name: name.into(), dtype: T::DTYPE, bytes, columns: None });
     }
 
+    pub fn bytes(&mut self, name: &str, bytes: Vec<u8>) {
+        let bytes = Cow::Owned(bytes);
+        self.tensors.push(Tensor { name: name.into(), dtype: Dtype::U8, bytes, columns: None });
+    }
+
     pub fn matrix<T: Element>(&mut self, name: &str, values: &'a [T], columns: usize) {
         self.array(name, values);
         self.tensors.last_mut().expect("it was just added").columns = Some(columns);

@@ -66,7 +66,6 @@ pub(crate) fn parse_field(field: &str) -> String {
 }
 
 /// The lines of a file that are not blank, trimmed.
-#[cfg(feature = "clap")]
 pub(crate) fn read_list(path: &std::path::Path) -> crate::Result<Vec<String>> {
     let (mut lines, mut list) = (crate::corpus::Lines::open(path)?, Vec::new());
     while let Some(line) = lines.next_line()? {

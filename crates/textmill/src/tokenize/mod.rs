@@ -1,32 +1,53 @@
 //! Text in, tokens out.
 //!
-//! This file holds the plain definition: prepare a document, fold it, split it, drop stop words.
-//! [`scanner`] gets the same tokens fast, by applying that definition once to each distinct key.
+//! A document is cleaned, folded and split; then each token is filtered, and phrases are joined.
+//! [`plain`] takes those steps one by one. [`scanner`] gets the same tokens fast, by folding,
+//! splitting and filtering each distinct key only once.
 
+mod advice;
+mod build;
+mod cache;
+mod chinese;
+mod japanese;
+mod language;
 mod options;
 mod pattern;
+mod phrases;
+mod plain;
 mod python;
 mod scanner;
+mod segmenter;
+mod stored;
+mod stream;
 mod words;
 mod write;
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use icu_segmenter::GraphemeClusterSegmenter;
 use regex::Regex;
 use textmill_kernels::KeyRules;
 
-pub use options::{Preset, TokenizerOptions, Unit};
+pub(crate) use cache::Resolve;
+use japanese::Japanese;
+pub use japanese::search_python_packages;
+pub use language::stop_words;
+use language::{Elisions, Filter};
+pub use options::{Phrase, PhraseScoring, Preset, Source, TokenizerOptions, Unit};
+pub(crate) use phrases::Phrases;
+pub use plain::Token;
 pub use python::{PythonAccents, PythonChars, PythonRules, PythonUnit};
-pub(crate) use scanner::{Resolve, Scanner, TokenScanner};
+pub(crate) use scanner::{Scanner, TokenScanner};
+use segmenter::Segmenter;
 pub use write::TokenFormat;
 
-use crate::clean::{Fold, Origins, letters_only};
+use crate::clean::{Cleaner, Fold, Origins, is_wordlike};
 use crate::error::require;
 use crate::work::Spare;
-use crate::{Batch, Interner, Result, Run, Strings};
+use crate::{Batch, Documents, Error, Result, Run, Strings};
 
 /// Splits text into tokens. Clones share everything, and are cheap.
 ///
@@ -40,10 +61,12 @@ pub struct Tokenizer(Arc<Parts>);
 
 struct Parts {
     options: TokenizerOptions,
+    cleaner: Cleaner,
     rules: Rules,
-    /// `None` where the scanner cuts before each space.
+    /// `None` where the scanner cuts before each space, or a dictionary finds the keys.
     key_rules: Option<KeyRules>,
-    stop_words: Interner,
+    filter: Filter,
+    phrases: Option<Phrases>,
     spare: Spare<TokenScanner>,
 }
 
@@ -53,22 +76,16 @@ enum Rules {
 }
 
 enum Split {
-    Words,
+    Words(Option<Elisions>),
     Graphemes,
     Whitespace,
     Pattern(Regex),
+    /// This splits before folding, because the dictionary goes by case and width.
+    Dictionary(Segmenter),
 }
 
-/// A token and its place in the source.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Token {
-    /// The token.
-    pub text: String,
-    /// The bytes of the source that it was made from.
-    pub bytes: Range<usize>,
-    /// The same in code points, as Python counts.
-    pub chars: Range<usize>,
-}
+/// Takes the next token.
+type Emit<'a> = &'a mut dyn FnMut(&str) -> Result<()>;
 
 impl Default for Tokenizer {
     fn default() -> Self {
@@ -80,57 +97,66 @@ impl Tokenizer {
     /// A tokenizer with these options.
     ///
     /// # Errors
-    /// If the pattern is not valid, or does not go with the unit.
-    pub fn new(mut options: TokenizerOptions) -> Result<Self> {
-        if options.pattern.is_some() && options.unit == Unit::Word {
-            options.unit = Unit::Pattern;
-        }
-        let TokenizerOptions { unit, lowercase, normalize, strip_accents, .. } = options;
-        require!(
-            options.pattern.is_some() == (unit == Unit::Pattern),
-            "`pattern` and the `unit` pattern go together; give both or neither"
-        );
-        let (split, key_rules) = match (unit, &options.pattern) {
-            (_, Some(pattern)) => {
-                let (regex, key_rules) = pattern::compile(pattern, lowercase)?;
-                (Split::Pattern(regex), Some(key_rules))
-            }
-            (Unit::Char, _) => (Split::Graphemes, None),
-            (Unit::Whitespace, _) => (Split::Whitespace, Some(whitespace_rules(lowercase))),
-            _ => (Split::Words, Some(words::key_rules(options.keep_punctuation, lowercase))),
-        };
-        let fold = Fold { tidy: unit == Unit::Word, normalize, lowercase, strip_accents };
-        let mut stop_words = Interner::default();
-        for word in options.stop_words.iter().flatten() {
-            stop_words.intern(word.as_bytes());
-            stop_words.intern(fold.apply(word).as_bytes());
-        }
-        let rules = Rules::Own(fold, split);
-        Ok(Self(Arc::new(Parts { options, rules, key_rules, stop_words, spare: Spare::default() })))
+    /// If an option is not valid, or its file or dictionary cannot be read.
+    pub fn new(options: TokenizerOptions) -> Result<Self> {
+        Self::build(options, None)
+    }
+
+    /// A tokenizer with other options and the same Japanese dictionaries.
+    pub(crate) fn with_options(&self, options: TokenizerOptions) -> Result<Self> {
+        Self::build(options, self.japanese().map(|japanese| japanese.fingerprints().clone()))
     }
 
     /// The tokenizer of `textmill.sklearn`. It takes stop words as written, and cannot be saved.
     pub fn like_python(rules: PythonRules, stop_list: &[String]) -> Self {
         let unit =
             if matches!(rules.unit, PythonUnit::CodePoints) { Unit::Char } else { Unit::Word };
-        let options = TokenizerOptions { unit, ..Default::default() };
-        let mut stop_words = Interner::default();
-        for word in stop_list {
-            stop_words.intern(word.as_bytes());
-        }
-        let (key_rules, rules) = (rules.key_rules(), Rules::Python(rules));
-        Self(Arc::new(Parts { options, rules, key_rules, stop_words, spare: Spare::default() }))
+        Self(Arc::new(Parts {
+            options: TokenizerOptions { unit, ..Default::default() },
+            cleaner: Cleaner::default(),
+            key_rules: rules.key_rules(),
+            rules: Rules::Python(rules),
+            filter: Filter::of_stop_words(stop_list.iter()),
+            phrases: None,
+            spare: Spare::default(),
+        }))
     }
 
-    /// The options, with the unit resolved.
+    /// The options, resolved: they hold the contents of lists, and the phrases that were learned.
     pub fn options(&self) -> &TokenizerOptions {
         &self.0.options
+    }
+
+    /// False while it has phrases to learn. See [`Tokenizer::fit`].
+    pub fn is_fitted(&self) -> bool {
+        self.0.options.phrases != Source::Flag(true)
+    }
+
+    /// Tells a loaded tokenizer, and the model that it belongs to, where its Japanese dictionaries
+    /// now are.
+    ///
+    /// # Errors
+    /// If one of `paths` is not among its own dictionaries, or one of those is not found.
+    pub fn find_dictionaries(&self, paths: &[PathBuf]) -> Result<()> {
+        let unused = || Error::Invalid("this model uses no Japanese `dictionary`".into());
+        self.japanese().ok_or_else(unused)?.find_dictionary(paths).map(drop)
+    }
+
+    /// The text as it is before it is folded and split: without markup, and with its replacements
+    /// and placeholders.
+    pub fn clean<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        let (cleaner, text) = (&self.0.cleaner, self.prepare(text, None));
+        if !cleaner.has_placeholders() {
+            return text;
+        }
+        cleaner.parts(&text).flat_map(|(part, next)| [part, next.unwrap_or_default()]).collect()
     }
 
     /// The tokens of one text.
     ///
     /// # Errors
-    /// If the text is longer than 2 GiB.
+    /// If the text is longer than 2 GiB, the phrases are not yet learned, or a Japanese dictionary
+    /// is missing or damaged.
     pub fn tokenize(&self, text: &str) -> Result<Strings> {
         self.tokenize_in(text, &Run::new())
     }
@@ -138,44 +164,18 @@ impl Tokenizer {
     /// [`Tokenizer::tokenize`] for a text so long that `run` should be able to stop it.
     ///
     /// # Errors
-    /// If the text is longer than 2 GiB, or the run is stopped.
+    /// As [`Tokenizer::tokenize`], or if the run is stopped.
     pub fn tokenize_in(&self, text: &str, run: &Run) -> Result<Strings> {
         let mut tokens = Strings::with_capacity(text.len());
         let mut scanner = self.0.spare.take();
-        for batch in crate::Documents::from_texts([text]).read(run) {
-            let (words, ids) = scanner.scan(self, &batch?, run, |token| token.into())?;
+        for rows in self.read_rows(Documents::from_texts([text]), run) {
+            let (words, ids) = scanner.scan(self, &rows?.0, run, |token| token.into())?;
             for &id in ids.values() {
                 tokens.push(str::from_utf8(words.get(id)).expect("tokens are text"));
             }
         }
         self.0.spare.put(scanner);
         Ok(tokens)
-    }
-
-    /// The tokens of one text, each with its place in it.
-    pub fn tokenize_with_offsets(&self, text: &str) -> Vec<Token> {
-        let mut preparation = Origins::default();
-        let prepared = self.prepare(text, Some(&mut preparation));
-        let (folded, folding) = match &self.0.rules {
-            Rules::Own(fold, _) => fold.apply_with_origins(&prepared),
-            // Python's rules record no origins, so each token can only point to the whole text.
-            Rules::Python(rules) => {
-                let folded = rules.fold(&prepared).into_owned();
-                preparation.record(0..text.len(), 0..folded.len());
-                (folded, Origins::default())
-            }
-        };
-        let (mut tokens, mut known) = (Vec::new(), (0, 0));
-        let mut emit = |range: Range<usize>| {
-            let bytes = preparation.source_of(folding.source_of(range.clone()));
-            known = (bytes.start, known.1 + text[known.0..bytes.start].chars().count());
-            let chars = known.1..known.1 + text[bytes.clone()].chars().count();
-            tokens.push(Token { text: folded[range].into(), bytes, chars });
-            Ok(())
-        };
-        self.split(&folded, &mut emit).expect("collecting cannot fail");
-        tokens.retain(|token| !self.is_stop_word(&token.text));
-        tokens
     }
 
     /// What stands between the tokens of an n-gram or a decoded text.
@@ -187,13 +187,69 @@ impl Tokenizer {
         matches!(self.0.rules, Rules::Python(_))
     }
 
-    /// The changes that need the whole document.
-    fn prepare<'a>(&self, document: &'a str, origins: Option<&mut Origins>) -> Cow<'a, str> {
-        match (&self.0.rules, self.0.options.preset) {
-            (Rules::Python(rules), _) => rules.prepare(document),
-            (_, Some(Preset::D2l)) => letters_only(document, origins).into(),
-            (_, None) => document.into(),
+    pub(crate) fn is_placeholder(&self, token: &str) -> bool {
+        self.0.cleaner.is_placeholder(token)
+    }
+
+    fn require_fitted(&self) -> Result<()> {
+        require!(self.is_fitted(), "this tokenizer has not yet learned its `phrases`; fit it first");
+        Ok(())
+    }
+
+    fn segmenter(&self) -> Option<&Segmenter> {
+        match &self.0.rules {
+            Rules::Own(_, Split::Dictionary(segmenter)) => Some(segmenter),
+            _ => None,
         }
+    }
+
+    fn japanese(&self) -> Option<&Japanese> {
+        match self.segmenter()? {
+            Segmenter::Japanese(japanese) => Some(japanese),
+            Segmenter::Chinese(_) => None,
+        }
+    }
+
+    /// The changes that need the whole document. `origins` gains an entry for each.
+    fn prepare<'a>(&self, document: &'a str, origins: Option<&mut Vec<Origins>>) -> Cow<'a, str> {
+        let Rules::Python(rules) = &self.0.rules else {
+            return self.0.cleaner.apply(document, origins);
+        };
+        let prepared = rules.prepare(document);
+        origins.into_iter().for_each(|all| all.push(Origins::of_whole(document, &prepared)));
+        prepared
+    }
+
+    /// The tokens of a stretch of cleaned text.
+    #[inline]
+    fn tokens_of_text(&self, text: &str, emit: Emit) -> Result<()> {
+        for (part, placeholder) in self.0.cleaner.parts(text) {
+            let folded = self.fold(part);
+            self.split(&folded, &mut |range| self.filter(&folded[range], emit))?;
+            placeholder.map_or(Ok(()), &mut *emit)?;
+        }
+        Ok(())
+    }
+
+    /// The token, if any, for a word that a dictionary found.
+    fn tokens_of_word(&self, segmenter: &Segmenter, word: &str, entry: u32, emit: Emit) -> Result<()> {
+        if let Some((_, Some(placeholder))) = self.0.cleaner.parts(word).next() {
+            return emit(placeholder);
+        }
+        let is_kept = match self.0.options.keep_punctuation {
+            true => !word.bytes().all(|byte| byte <= b' '),
+            false => is_wordlike(word),
+        };
+        // A stop list may name a word as it stands, or by its base form.
+        if !is_kept || self.0.filter.is_stop_word(&self.fold(word)) {
+            return Ok(());
+        }
+        segmenter.form(word, entry)?.map_or(Ok(()), |form| self.filter(&self.fold(&form), emit))
+    }
+
+    #[inline]
+    fn filter(&self, token: &str, emit: Emit) -> Result<()> {
+        self.0.filter.apply(token).map_or(Ok(()), |token| emit(&token))
     }
 
     pub(crate) fn fold<'a>(&self, text: &'a str) -> Cow<'a, str> {
@@ -204,17 +260,20 @@ impl Tokenizer {
     }
 
     /// Finds the tokens of folded text, stop words included.
-    pub(crate) fn split(
+    fn split(
         &self,
         text: &str,
         emit: &mut dyn FnMut(Range<usize>) -> Result<()>,
     ) -> Result<()> {
         match &self.0.rules {
-            Rules::Own(_, Split::Words) => {
-                words::split(text, self.0.options.keep_punctuation, emit)
+            Rules::Own(_, Split::Words(elisions)) => {
+                let keep_punctuation = self.0.options.keep_punctuation;
+                let Some(elisions) = elisions else { return words::split(text, keep_punctuation, emit) };
+                words::split(text, keep_punctuation, &mut |word| elisions.split(text, word, emit))
             }
             Rules::Own(_, Split::Graphemes) => graphemes(text, emit),
-            Rules::Own(_, Split::Whitespace) => {
+            // Only the entries of word lists come here without their dictionary.
+            Rules::Own(_, Split::Whitespace | Split::Dictionary(_)) => {
                 runs(text, |c| !c.is_whitespace()).try_for_each(emit)
             }
             Rules::Own(_, Split::Pattern(regex)) => regex
@@ -223,10 +282,6 @@ impl Tokenizer {
                 .try_for_each(|found| emit(found.range())),
             Rules::Python(rules) => rules.split(text, emit),
         }
-    }
-
-    fn is_stop_word(&self, token: &str) -> bool {
-        self.0.stop_words.len() > 0 && self.0.stop_words.get(token.as_bytes()).is_some()
     }
 }
 

@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use super::{TokenScanner, Tokenizer, texts};
+use serde_json::json;
+
+use super::{Token, TokenScanner, Tokenizer, texts};
 use crate::files::format_of;
 use crate::files::text::{push_field, push_integer, push_json};
 use crate::{Batch, Documents, Output, Result, Run};
@@ -19,6 +21,10 @@ pub enum TokenFormat {
     OffsetTable,
     /// A JSON array of `[token, start, end]` a line.
     OffsetJsonLines,
+    /// [`TokenFormat::OffsetTable`], and then a Japanese token's features, parted by commas.
+    FeatureTable,
+    /// A JSON array of `[token, start, end, features]` a line.
+    FeatureJsonLines,
 }
 
 impl TokenFormat {
@@ -40,10 +46,22 @@ impl TokenFormat {
             format_of(path, &[("txt", Self::Text), ("jsonl", Self::JsonLines)])
         }
     }
+
+    /// The same kind of file with offsets and features.
+    pub fn with_features(self) -> Self {
+        if self.is_json() { Self::FeatureJsonLines } else { Self::FeatureTable }
+    }
+
+    fn is_json(self) -> bool {
+        matches!(self, Self::JsonLines | Self::OffsetJsonLines | Self::FeatureJsonLines)
+    }
 }
 
 impl Tokenizer {
     /// Streams the tokens of `documents` to `output`. Offsets count code points.
+    ///
+    /// With `sentences`, a line of text starts with its document's number and a tab, and a line of
+    /// JSON is an object with `document` and `tokens`. Offsets are given by document.
     ///
     /// # Errors
     /// If reading or writing fails.
@@ -54,27 +72,34 @@ impl Tokenizer {
         output: &mut Output,
         run: &Run,
     ) -> Result<()> {
-        let render = |scanner: &mut TokenScanner, batch: Batch| match format {
-            TokenFormat::Text | TokenFormat::JsonLines => self.render(scanner, &batch, format, run),
-            _ => self.render_offsets(&batch, format, run),
-        };
-        let batches = documents.into().read(run);
-        run.map_with(batches, |_| TokenScanner::default(), render, |text| output.write(&text))
-            .map(drop)
+        let (documents, sink) = (documents.into(), |text: Vec<u8>| output.write(&text));
+        if let TokenFormat::Text | TokenFormat::JsonLines = format {
+            let render = |scanner: &mut _, rows| self.render(scanner, rows, format, run);
+            run.map_with(self.read_rows(documents, run), |_| TokenScanner::default(), render, sink).map(drop)
+        } else {
+            let render = |(): &mut _, batch| self.render_offsets(&batch, format, run);
+            run.map_with(self.read_whole(documents, run), |_| (), render, sink).map(drop)
+        }
     }
 
     fn render(
         &self,
         scanner: &mut TokenScanner,
-        batch: &Batch,
+        (batch, documents): (Batch, Vec<u32>),
         format: TokenFormat,
         run: &Run,
     ) -> Result<Vec<u8>> {
-        let is_json = format == TokenFormat::JsonLines;
+        let is_json = format.is_json();
         let (tokens, rows) =
-            scanner.scan(self, batch, run, if is_json { as_json } else { as_one_word })?;
+            scanner.scan(self, &batch, run, if is_json { as_json } else { as_one_word })?;
         let mut text = Vec::with_capacity(batch.strings.text().len() + 64);
-        for row in rows.iter() {
+        for (number, row) in rows.iter().enumerate() {
+            let document = documents.get(number);
+            if let Some(&document) = document {
+                text.extend(if is_json { "{\"document\":" } else { "" }.bytes());
+                push_integer(&mut text, document);
+                text.extend(if is_json { ",\"tokens\":" } else { "\t" }.bytes());
+            }
             text.extend(is_json.then_some(b'['));
             for &id in row {
                 tokens.copy_to(id, &mut text);
@@ -82,6 +107,7 @@ impl Tokenizer {
             }
             text.truncate(text.len() - usize::from(!row.is_empty()));
             text.extend(is_json.then_some(b']'));
+            text.extend((is_json && document.is_some()).then_some(b'}'));
             text.push(b'\n');
         }
         run.note(|summary| summary.count_rows(rows.iter().map(<[u32]>::len)));
@@ -91,12 +117,16 @@ impl Tokenizer {
     fn render_offsets(&self, batch: &Batch, format: TokenFormat, run: &Run) -> Result<Vec<u8>> {
         let (mut text, mut lengths) = (Vec::new(), Vec::new());
         for (number, document) in (batch.first_document..).zip(texts(batch)?) {
-            let tokens = self.tokenize_with_offsets(document);
+            let has_features = format == format.with_features();
+            let tokenize = if has_features { Self::tokenize_with_features } else { Self::tokenize_with_offsets };
+            let tokens = tokenize(self, document)?;
             lengths.push(tokens.len());
-            if format == TokenFormat::OffsetJsonLines {
-                let triples: Vec<_> =
-                    tokens.iter().map(|it| (&it.text, it.chars.start, it.chars.end)).collect();
-                push_json(&mut text, &triples);
+            if format.is_json() {
+                let item = |Token { text, chars, features, .. }: &Token| match has_features {
+                    true => json!([text, chars.start, chars.end, features]),
+                    false => json!([text, chars.start, chars.end]),
+                };
+                push_json(&mut text, &Vec::from_iter(tokens.iter().map(item)));
                 text.push(b'\n');
                 continue;
             }
@@ -106,6 +136,10 @@ impl Tokenizer {
                     text.push(b'\t');
                 }
                 push_field(&mut text, &token.text);
+                if has_features {
+                    text.push(b'\t');
+                    push_field(&mut text, &token.features.join(","));
+                }
                 text.push(b'\n');
             }
         }

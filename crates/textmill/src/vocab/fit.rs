@@ -46,6 +46,8 @@ struct Pass {
 
 impl Fit<'_> {
     pub fn run(self, mut rules: TermRules, documents: Documents, run: &Run) -> Result<Fitted> {
+        let (tokenizer, documents) = rules.tokenizer.fit_and_keep(documents, run)?;
+        rules.tokenizer = tokenizer;
         let fixed = self.options.vocabulary.as_ref();
         let specials =
             self.specials.resolve(&fixed.map(|fixed| fixed.entries()).unwrap_or_default())?;
@@ -162,7 +164,7 @@ impl Pass {
             Ok((*thread, Ragged { values, offsets: rows.offsets.clone() }))
         };
         let start = |thread| Counter { thread, ..Counter::default() };
-        let counters = run.map_with(documents.read(run), start, count, |(thread, rows)| {
+        let counters = run.map_with(rules.tokenizer.read(documents, run), start, count, |(thread, rows)| {
             self.add(thread, &rows)
         })?;
         self.has_seen_tokens = counters.iter().any(|counter| counter.scratch.has_seen_tokens);

@@ -102,7 +102,8 @@ impl Lexicon {
         let number = |scratch: &mut Box<Scratch>, batch: Batch| {
             work(self.rules.number(scratch, Numbering::Fixed(&self.ids), &batch, run)?)
         };
-        let scratches = run.map_with(documents.read(run), |_| self.spare.take(), number, sink)?;
+        let batches = self.rules.tokenizer.read(documents, run);
+        let scratches = run.map_with(batches, |_| self.spare.take(), number, sink)?;
         scratches.into_iter().take(1).for_each(|scratch| self.spare.put(scratch));
         Ok(())
     }

@@ -217,19 +217,12 @@ impl TermRules {
         {
             return Some(entry.into());
         }
-        let (folded, mut tokens) = (self.tokenizer.fold(entry), Vec::new());
         if self.is_within_words {
-            return Some(folded.into());
+            return Some(self.tokenizer.fold(entry).into());
         }
-        let mut collect = |range| {
-            tokens.push(&folded[range]);
-            Ok(())
-        };
-        self.tokenizer.split(&folded, &mut collect).ok()?;
-        let term = tokens.join(self.tokenizer.separator());
-        // `C++` must not count each `c`.
-        let is_whole = term == folded.trim() || term == folded || tokens.len() > 1;
-        (is_whole && (self.shortest..=self.longest).contains(&tokens.len())).then_some(term)
+        let tokens = self.tokenizer.tokens_of_entry(entry)?;
+        let is_a_term = (self.shortest..=self.longest).contains(&tokens.len());
+        is_a_term.then(|| tokens.join(self.tokenizer.separator()))
     }
 
     /// Why there was no term in `documents` documents.

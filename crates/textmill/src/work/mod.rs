@@ -188,6 +188,14 @@ impl<'a> Run<'a> {
         change(&mut self.state().summary);
     }
 
+    /// Runs a job on documents that will be read again. Only its hints reach the summary.
+    pub(crate) fn uncounted<T>(&self, job: impl FnOnce() -> T) -> T {
+        let before = self.state().summary.clone();
+        let outcome = job();
+        self.note(|summary| *summary = Summary { hints: std::mem::take(&mut summary.hints), ..before });
+        outcome
+    }
+
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -18,6 +18,8 @@ pub struct Summary {
     pub truncated: u64,
     /// Wholly empty rows of tables, which are not documents.
     pub skipped_rows: u64,
+    /// With `sentences`, the number of each row's document, from 0.
+    pub row_documents: Vec<u32>,
     /// In training, the mean loss of each epoch.
     pub losses: Vec<f64>,
     /// Signs that the result may not be what was meant, each with a remedy.
@@ -60,6 +62,7 @@ impl fmt::Display for Summary {
             |count: u64, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
         write!(f, "{}, {}", counted(self.documents, "document"), counted(self.tokens, "token"))?;
         for (count, noun) in [
+            (self.row_documents.len() as u64, "sentence"),
             (self.empty_documents, "empty document"),
             (self.unknown_tokens, "unknown token"),
             (self.truncated, "truncated sequence"),

@@ -1,0 +1,174 @@
+//! Remembers what each key stands for.
+
+use super::Tokenizer;
+use crate::buffers::{Span, Terms};
+use crate::error::require;
+use crate::{Interner, Ragged, Result, Run};
+
+/// A cache or token table that has grown past this starts again.
+pub(super) const CACHE_BYTES: usize = 48 << 20;
+
+/// How tokens become numbers. A token must always give the same ones.
+pub(crate) struct Resolve<'a> {
+    /// Lists the terms that a token stands for.
+    pub spell: &'a dyn Fn(&str, &mut Terms),
+    /// Appends a number for each term.
+    pub number: &'a mut dyn FnMut(&Terms, &mut Vec<u32>),
+}
+
+pub(super) struct Job<'a, 'b, 'c> {
+    pub tokenizer: &'a Tokenizer,
+    pub run: &'a Run<'b>,
+    pub resolve: Resolve<'c>,
+    pub rows: &'a mut Ragged,
+}
+
+/// What the keys of a cache are.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum KeyKind {
+    /// Stretches of cleaned text.
+    #[default]
+    Text,
+    /// Words that a dictionary found, each followed by its entry if that matters.
+    Word,
+    /// The user's own tokens, which are only filtered.
+    Token,
+    /// Finished tokens.
+    Finished,
+}
+
+/// What each key stands for.
+#[derive(Default)]
+pub(super) struct Cache {
+    kind: KeyKind,
+    pub keys: Interner,
+    meanings: Vec<Meaning>,
+    lists: Vec<u32>,
+    pub key_ids: Vec<u32>,
+    terms: Terms,
+    numbers: Vec<u32>,
+}
+
+/// No number, the number `value`, or the `len` numbers at `lists[value..]`.
+#[derive(Clone, Copy)]
+struct Meaning {
+    value: u32,
+    len: u32,
+}
+
+impl Cache {
+    /// Starts again if the cache is for other keys or is full. Returns whether it did.
+    pub fn prepare_for(&mut self, kind: KeyKind) -> bool {
+        let is_stale = self.kind != kind || self.keys.bytes() + size_of_val(&self.lists[..]) > CACHE_BYTES;
+        if is_stale {
+            *self = Self { kind, ..Self::default() };
+        }
+        self.key_ids.clear();
+        is_stale
+    }
+
+    /// Appends the numbers of the keys to the rows. `ends` counts the keys up to each row's end.
+    pub fn expand(
+        &mut self,
+        kind: KeyKind,
+        (text, spans): (&[u8], &[Span]),
+        ends: impl Iterator<Item = usize>,
+        job: &mut Job,
+    ) -> Result<()> {
+        self.prepare_for(kind);
+        self.keys.intern_all(text, spans, &mut self.key_ids);
+        self.expand_listed(ends, job)
+    }
+
+    /// [`Self::expand`] for the keys in `key_ids`.
+    pub fn expand_listed(&mut self, ends: impl Iterator<Item = usize>, job: &mut Job) -> Result<()> {
+        if self.meanings.len() < self.keys.len() {
+            self.learn(job)?;
+        }
+
+        let Ragged { values, offsets } = &mut *job.rows;
+        let (mut len, mut taken) = (values.len(), 0);
+        for end in ends {
+            len = self.write(&self.key_ids[taken..end], values, len);
+            offsets.push(len);
+            taken = end;
+        }
+        len = self.write(&self.key_ids[taken..], values, len);
+        values.truncate(len);
+        Ok(())
+    }
+
+    /// Writes from `values[len]` on, perhaps with rubbish after the end, which it returns.
+    fn write(&self, keys: &[u32], values: &mut Vec<u32>, mut len: usize) -> usize {
+        let make_room = |values: &mut Vec<u32>, needed: usize| {
+            if values.len() < needed {
+                values.resize(needed + 1024, 0);
+            }
+        };
+        make_room(values, len + keys.len());
+        let (meanings, mut room) = (&self.meanings[..], &mut values[..]);
+        for (at, &key) in keys.iter().enumerate() {
+            let Meaning { value, len: count } = meanings[key as usize];
+            if count <= 1 {
+                room[len] = value;
+            } else {
+                make_room(values, len + count as usize + keys.len() - at);
+                room = &mut values[..];
+                room[len..][..count as usize]
+                    .copy_from_slice(&self.lists[value as usize..][..count as usize]);
+            }
+            len += count as usize;
+        }
+        len
+    }
+
+    /// Works out the meanings of the new keys. Their terms are numbered together, which is faster.
+    fn learn(&mut self, Job { tokenizer, run, resolve, .. }: &mut Job) -> Result<()> {
+        let (known, mut tokens) = (self.meanings.len(), 0u16);
+        self.numbers.clear();
+        for key in known..self.keys.len() {
+            let key = self.keys.words().get(key as u32);
+            let before = self.numbers.len() + self.terms.len();
+            let mut add = |token: &str| {
+                (resolve.spell)(token, &mut self.terms);
+                // Text without spaces makes keys of any length.
+                tokens = tokens.wrapping_add(1);
+                if tokens % 1024 == 0 {
+                    self.terms.drain(|terms| (resolve.number)(terms, &mut self.numbers));
+                    run.check()?;
+                }
+                Ok(())
+            };
+            match (self.kind, tokenizer.segmenter()) {
+                (KeyKind::Word, Some(segmenter)) => {
+                    let parts = key.split_last_chunk().filter(|_| segmenter.reads_entries());
+                    let (word, entry) = parts.unwrap_or((key, &[0; 4]));
+                    tokenizer.tokens_of_word(segmenter, text(word), u32::from_le_bytes(*entry), &mut add)
+                }
+                (KeyKind::Token, _) if !tokenizer.is_placeholder(text(key)) => tokenizer.filter(text(key), &mut add),
+                (KeyKind::Token | KeyKind::Finished, _) => add(text(key)),
+                _ => tokenizer.tokens_of_text(text(key), &mut add),
+            }?;
+            let after = self.numbers.len() + self.terms.len();
+            require!(after < 1 << 31, "a text without spaces has over 2 billion terms; split it");
+            self.meanings.push(Meaning { value: 0, len: (after - before) as u32 });
+        }
+        self.terms.drain(|terms| (resolve.number)(terms, &mut self.numbers));
+
+        let mut numbers = &self.numbers[..];
+        for meaning in &mut self.meanings[known..] {
+            match numbers.split_off(..meaning.len as usize).expect("each term has a number") {
+                &[number] => meaning.value = number,
+                list => {
+                    meaning.value = self.lists.len() as u32;
+                    self.lists.extend_from_slice(list);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn text(key: &[u8]) -> &str {
+    simdutf8::basic::from_utf8(key).expect("keys are cut between characters")
+}
