@@ -36,3 +36,8 @@ def command(tmp_path):
         return done.stdout.decode()
 
     return run
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    os.environ["TEXTMILL_CACHE"] = str(tmp_path_factory.mktemp("cache"))

@@ -18,6 +18,7 @@ impl MappedFile {
     }
 
     /// The bytes.
+    #[inline]
     pub fn bytes(&self) -> &[u8] {
         &self.0
     }

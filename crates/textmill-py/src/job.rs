@@ -48,6 +48,15 @@ pub fn run<T: Send>(
     let hints = hints.iter().map(|hint| with_keywords(hint)).collect();
     Ok((
         outcome.or_raise()?,
-        (documents, empty_documents, tokens, unknown_tokens, truncated, skipped_rows, hints, row_documents),
+        (
+            documents,
+            empty_documents,
+            tokens,
+            unknown_tokens,
+            truncated,
+            skipped_rows,
+            hints,
+            row_documents,
+        ),
     ))
 }

@@ -43,7 +43,9 @@ mod _core {
     #[pymodule_init]
     fn init(module: &Bound<PyModule>) -> PyResult<()> {
         let folders = module.py().import("sys")?.getattr("path")?.try_iter()?;
-        textmill::search_python_packages(folders.filter_map(|it| it.ok()?.extract().ok()).collect());
+        textmill::search_python_packages(
+            folders.filter_map(|it| it.ok()?.extract().ok()).collect(),
+        );
         Ok(())
     }
 

@@ -114,7 +114,11 @@ impl Tokenizer {
         self.0.is_fitted()
     }
 
-    fn fit(&self, docs: &Bound<PyAny>, threads: Option<usize>) -> PyResult<(Py<PyAny>, SummaryFields)> {
+    fn fit(
+        &self,
+        docs: &Bound<PyAny>,
+        threads: Option<usize>,
+    ) -> PyResult<(Py<PyAny>, SummaryFields)> {
         let (py, docs) = (docs.py(), documents(docs)?);
         let (fitted, summary) = job::run(py, threads, |run| self.0.fit(docs, run))?;
         Ok((Model::wrap(py, textmill::Model::Tokenizer(fitted))?, summary))
@@ -145,7 +149,11 @@ impl Tokenizer {
             let (fitted, docs) = self.0.fit_and_keep(docs, run)?;
             Ok((fitted.tokenize_batch(docs, run)?, fitted))
         })?;
-        Ok((lists(py, &tokens, &rows)?, summary, Model::wrap(py, textmill::Model::Tokenizer(fitted))?))
+        Ok((
+            lists(py, &tokens, &rows)?,
+            summary,
+            Model::wrap(py, textmill::Model::Tokenizer(fitted))?,
+        ))
     }
 }
 
@@ -155,7 +163,8 @@ type Lists<'py> = Vec<Bound<'py, PyList>>;
 fn lists<'py>(py: Python<'py>, tokens: &Strings, rows: &Ragged) -> PyResult<Lists<'py>> {
     let tokens: Vec<_> = tokens.iter().map(|token| PyString::new(py, token)).collect();
     let list = |row: &[u32]| {
-        py.check_signals().and_then(|()| PyList::new(py, row.iter().map(|&id| &tokens[id as usize])))
+        py.check_signals()
+            .and_then(|()| PyList::new(py, row.iter().map(|&id| &tokens[id as usize])))
     };
     rows.iter().map(list).collect()
 }

@@ -57,8 +57,8 @@ pub use files::Output;
 pub use files::text::as_field;
 pub use model::Model;
 pub use tokenize::{
-    Phrase, PhraseScoring, Preset, PythonAccents, PythonChars, PythonRules, PythonUnit, Source, Token,
-    TokenFormat, Tokenizer, TokenizerOptions, Unit, search_python_packages, stop_words,
+    Phrase, PhraseScoring, Preset, PythonAccents, PythonChars, PythonRules, PythonUnit, Source,
+    Token, TokenFormat, Tokenizer, TokenizerOptions, Unit, search_python_packages, stop_words,
 };
 pub use vectors::{
     Averaging, Dense, Evaluation, Objective, Query, SearchOptions, Section, Term, Training,

@@ -96,7 +96,11 @@ pub(super) fn strip_ruby(out: &mut Rewriter) {
 }
 
 /// The end of the first character from `start` on that `is_wanted`.
-fn find_in_line(text: &str, start: usize, mut is_wanted: impl FnMut(char) -> bool) -> Option<usize> {
+fn find_in_line(
+    text: &str,
+    start: usize,
+    mut is_wanted: impl FnMut(char) -> bool,
+) -> Option<usize> {
     let mut line =
         text[start..].char_indices().take_while(|&(at, c)| at < LONGEST_MARK && c != '\n');
     line.find(|&(_, c)| is_wanted(c)).map(|(at, c)| start + at + c.len_utf8())

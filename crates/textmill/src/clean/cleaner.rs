@@ -120,7 +120,8 @@ impl Cleaner {
         std::iter::from_fn(move || {
             let text = rest.take()?;
             let searched = if self.has_placeholders() { text } else { "" };
-            let found = searched.char_indices().find_map(|(at, c)| Some((at, self.placeholder(c)?)));
+            let found =
+                searched.char_indices().find_map(|(at, c)| Some((at, self.placeholder(c)?)));
             let Some((at, placeholder)) = found else { return Some((text, None)) };
             rest = Some(&text[at + Kind::MARK_LEN..]);
             Some((&text[..at], Some(placeholder)))

@@ -15,7 +15,7 @@ static ENDINGS: LazyLock<Regex> = LazyLock::new(|| {
 
 /// Abbreviations that seldom end a sentence, in the main European languages.
 const ABBREVIATIONS: &[&str] = &[
-    "apr", "approx", "aug", "bzw", "ca", "capt", "cf", "col", "dec", "dott", "dr", "dra", "feb",
+    "approx", "apr", "aug", "bzw", "ca", "capt", "cf", "col", "dec", "dott", "dr", "dra", "feb",
     "fig", "figs", "fr", "gen", "ggf", "gov", "hr", "jan", "lt", "messrs", "mlle", "mme", "mr",
     "mrs", "ms", "mt", "nov", "nr", "oct", "pp", "prof", "rep", "rev", "sen", "sept", "sgt", "sig",
     "sr", "sra", "srta", "st", "vgl", "vol", "vs", "см", "ул",
@@ -29,7 +29,12 @@ pub(crate) fn split(text: &str, has_ordinals: bool) -> impl Iterator<Item = Rang
         let from = start;
         let ending = endings.find(|it| {
             it.start() > from
-                && ends_sentence(&text[from..it.start()], it.as_str(), &text[it.end()..], has_ordinals)
+                && ends_sentence(
+                    &text[from..it.start()],
+                    it.as_str(),
+                    &text[it.end()..],
+                    has_ordinals,
+                )
         });
         start = ending.map_or(text.len(), |it| it.end());
         (from < start).then(|| from..from + text[from..start].trim_end().len())

@@ -11,7 +11,9 @@ pub(super) fn narrow(text: &str) -> Cow<'_, str> {
     if !text.contains(is_wide) {
         return text.into();
     }
-    text.chars().map(|c| if is_wide(c) { char::from((c as u32 - 0xFEE0) as u8) } else { c }).collect()
+    text.chars()
+        .map(|c| if is_wide(c) { char::from((c as u32 - 0xFEE0) as u8) } else { c })
+        .collect()
 }
 
 fn is_wide(c: char) -> bool {
@@ -22,6 +24,7 @@ fn is_wide(c: char) -> bool {
 /// [`narrow`]. Only the rare characters that may change are looked at, each with the one before it.
 pub(super) fn normalize(out: &mut Rewriter, narrows: bool) {
     let is_settled = |c| match c {
+        '\r' => false,
         '\0'..='\x7F' | '\u{3000}'..='\u{3029}' | 'ぁ'..='ゖ' | '゛'..='ヿ' => true,
         '\u{4E00}'..='\u{9FFF}' => true,
         '！'..='｠' => !narrows || !is_wide(c),
@@ -34,9 +37,11 @@ pub(super) fn normalize(out: &mut Rewriter, narrows: bool) {
         let mut changed = String::new();
         for c in invisible::tidy(&text[start..done]).chars() {
             match c {
-                '｡'..='ﾟ' => {
-                    changed.extend(ComposingNormalizerBorrowed::new_nfkc().normalize_iter([c].into_iter()))
-                }
+                '｡'..='ﾟ' => changed.extend(
+                    ComposingNormalizerBorrowed::new_nfkc().normalize_iter([c].into_iter()),
+                ),
+                // To IPADIC a carriage return is a word.
+                '\r' => changed.push(' '),
                 _ => changed.push(c),
             }
         }

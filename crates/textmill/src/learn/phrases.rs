@@ -44,7 +44,9 @@ impl Tokenizer {
         let mut phrases = Vec::new();
         for _ in 0..self.options().phrase_passes {
             let known = phrases.len();
-            phrases.extend(Pass { tokenizer: self, words: &words, phrases: &phrases }.run(&rows, run)?);
+            phrases.extend(
+                Pass { tokenizer: self, words: &words, phrases: &phrases }.run(&rows, run)?,
+            );
             if phrases.len() == known {
                 break;
             }
@@ -105,7 +107,9 @@ impl Pass<'_> {
         let score = |[left, right]: [u32; 2], both: f64| {
             let product = counts[left as usize] as f64 * counts[right as usize] as f64;
             match options.phrase_scoring {
-                PhraseScoring::Count => (both - options.phrase_min_count as f64) / product * distinct,
+                PhraseScoring::Count => {
+                    (both - options.phrase_min_count as f64) / product * distinct
+                }
                 PhraseScoring::Npmi => (both * total / product).ln() / (total / both).ln(),
             }
         };
@@ -117,7 +121,8 @@ impl Pass<'_> {
             .collect();
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
         let mut seen: foldhash::HashSet<_> = self.phrases.iter().cloned().collect();
-        let phrases = scored.into_iter().map(|(_, pair)| pair.map(|unit| self.words_of(unit)).concat());
+        let phrases =
+            scored.into_iter().map(|(_, pair)| pair.map(|unit| self.words_of(unit)).concat());
         Ok(phrases.filter(|phrase| seen.insert(phrase.clone())).collect())
     }
 
@@ -164,11 +169,16 @@ impl Pass<'_> {
         };
         let (mut all, mut all_distinct) = (Vec::new(), 0);
         let pieces = pieces(followers).into_iter().map(Ok);
-        run.map_with(pieces, |_| vec![0; followers.len()], count, |(pairs, distinct)| {
-            all.extend(pairs);
-            all_distinct += distinct;
-            Ok(())
-        })?;
+        run.map_with(
+            pieces,
+            |_| vec![0; followers.len()],
+            count,
+            |(pairs, distinct)| {
+                all.extend(pairs);
+                all_distinct += distinct;
+                Ok(())
+            },
+        )?;
         Ok((all, all_distinct))
     }
 

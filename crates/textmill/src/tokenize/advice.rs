@@ -25,7 +25,9 @@ impl Tokenizer {
             && options.unit == Unit::Word
             && let Some((name, code)) = unspaced_language(sample())
         {
-            hint(format!("the text is mostly {name}; the `language` {code} finds its words much better"));
+            hint(format!(
+                "the text is mostly {name}; the `language` {code} finds its words much better"
+            ));
         }
     }
 }
@@ -38,7 +40,9 @@ fn holds_many_tags<'a>(sample: impl Iterator<Item = &'a str>) -> bool {
     5 * tagged >= documents && (tagged > 1 || tags >= PAGE_TAGS)
 }
 
-fn unspaced_language<'a>(sample: impl Iterator<Item = &'a str>) -> Option<(&'static str, &'static str)> {
+fn unspaced_language<'a>(
+    sample: impl Iterator<Item = &'a str>,
+) -> Option<(&'static str, &'static str)> {
     let (mut kana, mut ideographs, mut bytes) = (0, 0, 0);
     for text in sample.map(|text| &text[..text.floor_char_boundary(BYTES / 32)]) {
         bytes += text.len();

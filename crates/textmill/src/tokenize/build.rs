@@ -13,7 +13,8 @@ use crate::error::{excerpt, require};
 use crate::files::text::read_list;
 use crate::work::Spare;
 use crate::{
-    Error, Normalize, Phrase, PhraseScoring, Preset, Result, Source, Tokenizer, TokenizerOptions, Unit,
+    Error, Normalize, Phrase, PhraseScoring, Preset, Result, Source, Tokenizer, TokenizerOptions,
+    Unit,
 };
 
 const MOST_PASSES: usize = 8;
@@ -22,7 +23,10 @@ const LONGEST_PHRASE: usize = 1 << MOST_PASSES;
 
 impl Tokenizer {
     /// `saved` is what a model recorded of its Japanese dictionaries.
-    pub(super) fn build(mut options: TokenizerOptions, saved: Option<Fingerprints>) -> Result<Self> {
+    pub(super) fn build(
+        mut options: TokenizerOptions,
+        saved: Option<Fingerprints>,
+    ) -> Result<Self> {
         options.resolve()?;
         let TokenizerOptions { unit, lowercase, normalize, strip_accents, .. } = options;
         let (language, cleaner) = (options.language.as_deref(), options.cleaner()?);
@@ -47,7 +51,8 @@ impl Tokenizer {
             ),
         };
         let tidy = matches!(split, Split::Words(_));
-        let mut fold = Fold { tidy, narrow: options.normalizes_widths(), normalize, lowercase, strip_accents };
+        let mut fold =
+            Fold { tidy, narrow: options.normalizes_widths(), normalize, lowercase, strip_accents };
         let filter = Filter::new(&options, &cleaner, &mut fold)?;
         let (rules, spare) = (Rules::Own(fold, split), Spare::default());
         let parts = Parts { options, cleaner, rules, key_rules, filter, phrases: None, spare };
@@ -103,7 +108,8 @@ impl TokenizerOptions {
         }
         self.stop_words.iter_mut().try_for_each(|it| it.read("stop_words", read_list))?;
         self.lemmatize.read("lemmatize", language::read_table)?;
-        self.phrases.read("phrases", |path| Ok(read_list(path)?.into_iter().map(Phrase::Text).collect()))
+        self.phrases
+            .read("phrases", |path| Ok(read_list(path)?.into_iter().map(Phrase::Text).collect()))
     }
 
     fn validate(&self) -> Result<()> {
@@ -116,14 +122,18 @@ impl TokenizerOptions {
             "`stem`, `lemmatize` and `phrases` need words, not characters"
         );
         require!(
-            self.segments("ja") || self.segments("zh") || self.dictionary.is_empty() && self.user_words.is_none(),
+            self.segments("ja")
+                || self.segments("zh")
+                || self.dictionary.is_empty() && self.user_words.is_none(),
             "`dictionary` and `user_words` need the `language` ja or zh, and the `unit` word"
         );
         require!(
             self.segments("ja") || self.keep_pos.is_empty() && self.drop_pos.is_empty(),
             "`keep_pos` and `drop_pos` need the `language` ja, and the `unit` word"
         );
-        let scoring = |it: &Self| (it.phrase_scoring, it.phrase_threshold, it.phrase_min_count, it.phrase_passes);
+        let scoring = |it: &Self| {
+            (it.phrase_scoring, it.phrase_threshold, it.phrase_min_count, it.phrase_passes)
+        };
         require!(
             self.phrases.is_on() || scoring(self) == scoring(&Self::default()),
             "the options for learning phrases need `phrases`"
@@ -156,7 +166,10 @@ impl TokenizerOptions {
             cleaner.treat(kind, choice, self.segments("ja"))?;
         }
         if self.preset == Some(Preset::D2l) {
-            require!(!cleaner.has_placeholders(), "the `preset` d2l keeps only A to Z, and no placeholder");
+            require!(
+                !cleaner.has_placeholders(),
+                "the `preset` d2l keeps only A to Z, and no placeholder"
+            );
             cleaner.keep_letters_only();
         }
         if self.normalizes_widths() {

@@ -59,7 +59,8 @@ struct Meaning {
 impl Cache {
     /// Starts again if the cache is for other keys or is full. Returns whether it did.
     pub fn prepare_for(&mut self, kind: KeyKind) -> bool {
-        let is_stale = self.kind != kind || self.keys.bytes() + size_of_val(&self.lists[..]) > CACHE_BYTES;
+        let is_stale =
+            self.kind != kind || self.keys.bytes() + size_of_val(&self.lists[..]) > CACHE_BYTES;
         if is_stale {
             *self = Self { kind, ..Self::default() };
         }
@@ -81,7 +82,11 @@ impl Cache {
     }
 
     /// [`Self::expand`] for the keys in `key_ids`.
-    pub fn expand_listed(&mut self, ends: impl Iterator<Item = usize>, job: &mut Job) -> Result<()> {
+    pub fn expand_listed(
+        &mut self,
+        ends: impl Iterator<Item = usize>,
+        job: &mut Job,
+    ) -> Result<()> {
         if self.meanings.len() < self.keys.len() {
             self.learn(job)?;
         }
@@ -143,9 +148,16 @@ impl Cache {
                 (KeyKind::Word, Some(segmenter)) => {
                     let parts = key.split_last_chunk().filter(|_| segmenter.reads_entries());
                     let (word, entry) = parts.unwrap_or((key, &[0; 4]));
-                    tokenizer.tokens_of_word(segmenter, text(word), u32::from_le_bytes(*entry), &mut add)
+                    tokenizer.tokens_of_word(
+                        segmenter,
+                        text(word),
+                        u32::from_le_bytes(*entry),
+                        &mut add,
+                    )
                 }
-                (KeyKind::Token, _) if !tokenizer.is_placeholder(text(key)) => tokenizer.filter(text(key), &mut add),
+                (KeyKind::Token, _) if !tokenizer.is_placeholder(text(key)) => {
+                    tokenizer.filter(text(key), &mut add)
+                }
                 (KeyKind::Token | KeyKind::Finished, _) => add(text(key)),
                 _ => tokenizer.tokens_of_text(text(key), &mut add),
             }?;

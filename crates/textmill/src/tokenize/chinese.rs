@@ -35,7 +35,8 @@ impl Chinese {
             let end = text[from..].find(['。', '，', ' ', '\n']).map_or(text.len(), |at| from + at);
             words.clear();
             for token in self.0.cut(&text[base..end], true) {
-                let (start, end) = ((base + token.byte_start) as u32, (base + token.byte_end) as u32);
+                let (start, end) =
+                    ((base + token.byte_start) as u32, (base + token.byte_end) as u32);
                 match words.last_mut() {
                     Some(last) if is_within_word(text, start as usize) => last.end = end,
                     _ => words.push(Word { start, end, entry: 0 }),

@@ -192,7 +192,10 @@ impl Tokenizer {
     }
 
     fn require_fitted(&self) -> Result<()> {
-        require!(self.is_fitted(), "this tokenizer has not yet learned its `phrases`; fit it first");
+        require!(
+            self.is_fitted(),
+            "this tokenizer has not yet learned its `phrases`; fit it first"
+        );
         Ok(())
     }
 
@@ -232,12 +235,19 @@ impl Tokenizer {
     }
 
     /// The token, if any, for a word that a dictionary found.
-    fn tokens_of_word(&self, segmenter: &Segmenter, word: &str, entry: u32, emit: Emit) -> Result<()> {
+    fn tokens_of_word(
+        &self,
+        segmenter: &Segmenter,
+        word: &str,
+        entry: u32,
+        emit: Emit,
+    ) -> Result<()> {
         if let Some((_, Some(placeholder))) = self.0.cleaner.parts(word).next() {
             return emit(placeholder);
         }
         let is_kept = match self.0.options.keep_punctuation {
-            true => !word.bytes().all(|byte| byte <= b' '),
+            // MeCab skips spaces itself, while jieba makes words of them.
+            true => self.japanese().is_some() || !word.trim_ascii().is_empty(),
             false => is_wordlike(word),
         };
         // A stop list may name a word as it stands, or by its base form.
@@ -260,15 +270,13 @@ impl Tokenizer {
     }
 
     /// Finds the tokens of folded text, stop words included.
-    fn split(
-        &self,
-        text: &str,
-        emit: &mut dyn FnMut(Range<usize>) -> Result<()>,
-    ) -> Result<()> {
+    fn split(&self, text: &str, emit: &mut dyn FnMut(Range<usize>) -> Result<()>) -> Result<()> {
         match &self.0.rules {
             Rules::Own(_, Split::Words(elisions)) => {
                 let keep_punctuation = self.0.options.keep_punctuation;
-                let Some(elisions) = elisions else { return words::split(text, keep_punctuation, emit) };
+                let Some(elisions) = elisions else {
+                    return words::split(text, keep_punctuation, emit);
+                };
                 words::split(text, keep_punctuation, &mut |word| elisions.split(text, word, emit))
             }
             Rules::Own(_, Split::Graphemes) => graphemes(text, emit),

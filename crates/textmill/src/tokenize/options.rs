@@ -134,7 +134,10 @@ type PhraseList = Vec<Phrase>;
 
 /// Where a list or table comes from. A tokenizer holds, and a model saves, the contents.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(untagged, expecting = "it takes true, false, the path of a file, or the entries themselves")]
+#[serde(
+    untagged,
+    expecting = "it takes true, false, the path of a file, or the entries themselves"
+)]
 pub enum Source<T> {
     /// The built-in or learned one, or none.
     Flag(bool),
@@ -181,7 +184,8 @@ fn parse_source<T>(text: &str) -> crate::Result<Source<T>> {
 
 #[cfg(feature = "clap")]
 fn parse_replacement(text: &str) -> Result<(String, String), &'static str> {
-    let (pattern, with) = text.rsplit_once("=>").ok_or("put => between the pattern and the new text")?;
+    let (pattern, with) =
+        text.rsplit_once("=>").ok_or("put => between the pattern and the new text")?;
     Ok((pattern.into(), with.into()))
 }
 

@@ -48,16 +48,23 @@ impl Tokenizer {
         let japanese = self.japanese().ok_or_else(|| {
             crate::Error::Invalid("`features` need the `language` ja, and the `unit` word".into())
         })?;
-        self.locate(text, |entry| Ok(fields(japanese.features(entry)?).map(Cow::into_owned).collect()))
+        self.locate(text, |entry| {
+            Ok(fields(japanese.features(entry)?).map(Cow::into_owned).collect())
+        })
     }
 
-    fn locate(&self, text: &str, features: impl Fn(u32) -> Result<Vec<String>>) -> Result<Vec<Token>> {
+    fn locate(
+        &self,
+        text: &str,
+        features: impl Fn(u32) -> Result<Vec<String>>,
+    ) -> Result<Vec<Token>> {
         self.require_fitted()?;
         let mut steps = Vec::new();
         let prepared = self.prepare(text, Some(&mut steps));
         let (mut tokens, mut known) = (Vec::new(), (0, 0));
         for row in self.rows(&prepared) {
-            for Found { text: token, range, entry } in self.join(self.find(&prepared[row.clone()])?) {
+            for Found { text: token, range, entry } in self.join(self.find(&prepared[row.clone()])?)
+            {
                 let range = row.start + range.start..row.start + range.end;
                 let bytes = steps.iter().rfold(range, |range, step| step.source_of(range));
                 known = (bytes.start, known.1 + text[known.0..bytes.start].chars().count());
@@ -73,11 +80,17 @@ impl Tokenizer {
         if let Some(segmenter) = self.segmenter() {
             let mut add = |&word: &Word| {
                 self.tokens_of_word(segmenter, &text[word.range()], word.entry, &mut |token| {
-                    found.push(Found { text: token.into(), range: word.range(), entry: word.entry });
+                    found.push(Found {
+                        text: token.into(),
+                        range: word.range(),
+                        entry: word.entry,
+                    });
                     Ok(())
                 })
             };
-            segmenter.segment(text, &mut Workspace::default(), &mut |it| it.iter().try_for_each(&mut add))?;
+            segmenter.segment(text, &mut Workspace::default(), &mut |it| {
+                it.iter().try_for_each(&mut add)
+            })?;
             return Ok(found);
         }
         for (part, placeholder) in self.0.cleaner.parts(text) {
@@ -92,7 +105,11 @@ impl Tokenizer {
             self.split(&folded, &mut |range| {
                 if let Some(token) = self.0.filter.apply(&folded[range.clone()]) {
                     let Range { start, end } = origins.source_of(range);
-                    found.push(Found { text: token.into(), range: base + start..base + end, entry: 0 });
+                    found.push(Found {
+                        text: token.into(),
+                        range: base + start..base + end,
+                        entry: 0,
+                    });
                 }
                 Ok(())
             })?;

@@ -69,7 +69,8 @@ impl WordScanner {
         for document in batch.strings.iter() {
             // Sentences were cleaned before they were split.
             let is_clean = tokenizer.0.options.sentences;
-            let document = if is_clean { document.into() } else { tokenizer.prepare(document, None) };
+            let document =
+                if is_clean { document.into() } else { tokenizer.prepare(document, None) };
             require_within_limit(&document)?;
             match tokenizer.segmenter() {
                 Some(segmenter) => self.add_words(segmenter, &document, job)?,
@@ -99,7 +100,8 @@ impl WordScanner {
     }
 
     fn add_words(&mut self, segmenter: &Segmenter, text: &str, job: &mut Job) -> Result<()> {
-        let (mut workspace, reads_entries) = (std::mem::take(&mut self.workspace), segmenter.reads_entries());
+        let (mut workspace, reads_entries) =
+            (std::mem::take(&mut self.workspace), segmenter.reads_entries());
         segmenter.segment(text, &mut workspace, &mut |words| {
             for word in words {
                 let start = self.window.len() as u32;
@@ -121,7 +123,9 @@ impl WordScanner {
 
     fn flush(&mut self, job: &mut Job) -> Result<()> {
         let (kind, spans) = match &job.tokenizer.0.key_rules {
-            Some(rules) => (KeyKind::Text, self.keys.find(Level::current(), rules, &mut self.window)),
+            Some(rules) => {
+                (KeyKind::Text, self.keys.find(Level::current(), rules, &mut self.window))
+            }
             None if job.tokenizer.segmenter().is_some() => (KeyKind::Word, &self.spans[..]),
             None => (KeyKind::Text, cut_before_spaces(&self.window, &mut self.spans)),
         };
@@ -139,7 +143,10 @@ impl WordScanner {
 
 /// Places in a document are 32 bits wide, and replacements can make it longer than it came.
 fn require_within_limit(document: &str) -> Result<()> {
-    crate::error::require!(document.len() <= 1 << 31, "a document is over 2 GiB after `replace`; split it");
+    crate::error::require!(
+        document.len() <= 1 << 31,
+        "a document is over 2 GiB after `replace`; split it"
+    );
     Ok(())
 }
 
@@ -168,7 +175,13 @@ struct Joiner {
 }
 
 impl Joiner {
-    fn scan(&mut self, words: &mut WordScanner, phrases: &Phrases, batch: &Batch, job: &mut Job) -> Result<()> {
+    fn scan(
+        &mut self,
+        words: &mut WordScanner,
+        phrases: &Phrases,
+        batch: &Batch,
+        job: &mut Job,
+    ) -> Result<()> {
         if self.tokens.len() == 0 || self.tokens.len() > phrases.words.len() + CACHE_BYTES / 32 {
             (*self, *words) = Default::default();
             self.tokens.intern_strings(&phrases.words);
@@ -187,7 +200,8 @@ impl Joiner {
         for row in self.rows.iter() {
             for (range, phrase) in phrases.join(row) {
                 let token = row[range.start];
-                let key = &mut self.keys[phrase.map_or(phrases.joined.len() + token as usize, |it| it as usize)];
+                let key = &mut self.keys
+                    [phrase.map_or(phrases.joined.len() + token as usize, |it| it as usize)];
                 if *key == UNKNOWN {
                     let joined = phrase.map(|phrase| phrases.joined[phrase as usize].as_bytes());
                     *key = self.cache.keys.intern(joined.unwrap_or(self.tokens.words().get(token)));

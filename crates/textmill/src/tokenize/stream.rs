@@ -76,7 +76,8 @@ impl Tokenizer {
         if batch.holds_tokens() {
             return numbers.collect();
         }
-        let (mut rows, mut documents) = (Strings::with_capacity(batch.strings.text().len()), Vec::new());
+        let (mut rows, mut documents) =
+            (Strings::with_capacity(batch.strings.text().len()), Vec::new());
         for (number, document) in numbers.zip(batch.strings.iter()) {
             let document = self.prepare(document, None);
             self.rows(&document).for_each(|row| rows.push(&document[row]));
@@ -91,7 +92,8 @@ impl Tokenizer {
         const WITH_ORDINALS: [&str; 12] =
             ["cs", "da", "de", "et", "fi", "hr", "hu", "no", "pl", "sk", "sr", "tr"];
         let options = &self.0.options;
-        let has_ordinals = options.language.as_deref().is_some_and(|it| WITH_ORDINALS.contains(&it));
+        let has_ordinals =
+            options.language.as_deref().is_some_and(|it| WITH_ORDINALS.contains(&it));
         let mut sentences = options.sentences.then(|| sentences::split(text, has_ordinals));
         let first = sentences.as_mut().map_or(Some(0..text.len()), Iterator::next);
         [first.unwrap_or(0..0)].into_iter().chain(sentences.into_iter().flatten())

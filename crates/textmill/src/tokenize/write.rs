@@ -75,7 +75,8 @@ impl Tokenizer {
         let (documents, sink) = (documents.into(), |text: Vec<u8>| output.write(&text));
         if let TokenFormat::Text | TokenFormat::JsonLines = format {
             let render = |scanner: &mut _, rows| self.render(scanner, rows, format, run);
-            run.map_with(self.read_rows(documents, run), |_| TokenScanner::default(), render, sink).map(drop)
+            run.map_with(self.read_rows(documents, run), |_| TokenScanner::default(), render, sink)
+                .map(drop)
         } else {
             let render = |(): &mut _, batch| self.render_offsets(&batch, format, run);
             run.map_with(self.read_whole(documents, run), |_| (), render, sink).map(drop)
@@ -118,7 +119,11 @@ impl Tokenizer {
         let (mut text, mut lengths) = (Vec::new(), Vec::new());
         for (number, document) in (batch.first_document..).zip(texts(batch)?) {
             let has_features = format == format.with_features();
-            let tokenize = if has_features { Self::tokenize_with_features } else { Self::tokenize_with_offsets };
+            let tokenize = if has_features {
+                Self::tokenize_with_features
+            } else {
+                Self::tokenize_with_offsets
+            };
             let tokens = tokenize(self, document)?;
             lengths.push(tokens.len());
             if format.is_json() {

@@ -164,9 +164,10 @@ impl Pass {
             Ok((*thread, Ragged { values, offsets: rows.offsets.clone() }))
         };
         let start = |thread| Counter { thread, ..Counter::default() };
-        let counters = run.map_with(rules.tokenizer.read(documents, run), start, count, |(thread, rows)| {
-            self.add(thread, &rows)
-        })?;
+        let counters =
+            run.map_with(rules.tokenizer.read(documents, run), start, count, |(thread, rows)| {
+                self.add(thread, &rows)
+            })?;
         self.has_seen_tokens = counters.iter().any(|counter| counter.scratch.has_seen_tokens);
         let parts = counters.into_iter().map(|it| (it.table.into_words(), it.tally)).collect();
         let (counts, places) = merge(parts, wants_firsts, run)?;

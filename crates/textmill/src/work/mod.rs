@@ -192,7 +192,9 @@ impl<'a> Run<'a> {
     pub(crate) fn uncounted<T>(&self, job: impl FnOnce() -> T) -> T {
         let before = self.state().summary.clone();
         let outcome = job();
-        self.note(|summary| *summary = Summary { hints: std::mem::take(&mut summary.hints), ..before });
+        self.note(|summary| {
+            *summary = Summary { hints: std::mem::take(&mut summary.hints), ..before }
+        });
         outcome
     }
 

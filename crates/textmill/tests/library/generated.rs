@@ -29,3 +29,14 @@ pub fn text() -> impl Strategy<Value = String> {
     ];
     vec(character, 0..90).prop_map(String::from_iter)
 }
+
+/// Pieces of markup, addresses and sentences in any order.
+pub fn markup() -> impl Strategy<Value = String> {
+    const PIECES: &str = "a|b|a |b |A|I|l'|1|２|.|. |,|!|。|\n|\n\n| |<|>|</|<p|<b>|<script>|</script>|<!--|-->|\
+        <![CDATA[|]]>|=|\"|'|&|&amp;|&#|;|http://|www.|@|.org|/|(|)|《|》|｜|［＃|］|※|底本：|猫|を|é|\u{301}|ｶﾞ|\u{FDD2}";
+    let piece = prop_oneof![
+        10 => select(PIECES.split('|').collect::<Vec<_>>()).prop_map(String::from),
+        1 => select(AWKWARD.chars().collect::<Vec<_>>()).prop_map(String::from),
+    ];
+    vec(piece, 0..40).prop_map(|pieces| pieces.concat())
+}

@@ -1,7 +1,9 @@
 //! The library through its public interface. Comparisons with peers are in the Python tests.
 
+mod cleaning;
 mod counting;
 mod generated;
+mod languages;
 mod models;
 mod reading;
 mod scanner;

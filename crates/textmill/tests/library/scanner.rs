@@ -9,7 +9,7 @@ use serde_json::json;
 use textmill::{Run, Tokenizer};
 use textmill_kernels::Level;
 
-use crate::generated::{config, text};
+use crate::generated::{config, markup, text};
 use crate::{tokenizer, tokens};
 
 static TOKENIZERS: LazyLock<Vec<Tokenizer>> = LazyLock::new(|| {
@@ -24,6 +24,7 @@ static TOKENIZERS: LazyLock<Vec<Tokenizer>> = LazyLock::new(|| {
         json!({ "pattern": r"(?m)^.{1,3}|\w$" }),
         json!({ "preset": "d2l" }),
         json!({ "preset": "d2l", "unit": "char" }),
+        json!({ "language": "zh", "keep_punctuation": true }),
     ];
     let folds = [
         json!({}),
@@ -40,8 +41,21 @@ static TOKENIZERS: LazyLock<Vec<Tokenizer>> = LazyLock::new(|| {
         .collect()
 });
 
+static CLEANERS: LazyLock<[Tokenizer; 6]> = LazyLock::new(|| {
+    let phrases = json!(["a b", "a b a", "1 a", ["N", "a"]]);
+    [
+        json!({ "strip_html": true, "strip_ruby": true, "urls": "U", "emails": "drop", "numbers": "N" }),
+        json!({ "strip_html": true, "sentences": true, "numbers": "N", "phrases": phrases }),
+        json!({ "language": "fr", "stem": true, "stop_words": true, "strip_accents": true }),
+        json!({ "language": "tr", "unit": "char", "numbers": "N", "replace": [["a*", "$0-"]] }),
+        json!({ "language": "zh", "numbers": "N", "sentences": true, "phrases": phrases }),
+        json!({ "language": "en", "lemmatize": true, "pattern": r"^\w|\b[ab]+", "urls": "U" }),
+    ]
+    .map(tokenizer)
+});
+
 fn plain(tokenizer: &Tokenizer, text: &str) -> Vec<String> {
-    tokenizer.tokenize_with_offsets(text).into_iter().map(|token| token.text).collect()
+    tokenizer.tokenize_with_offsets(text).unwrap().into_iter().map(|token| token.text).collect()
 }
 
 proptest! {
@@ -55,16 +69,23 @@ proptest! {
     }
 
     #[test]
+    fn cleaned_fast_equals_plain(text in markup()) {
+        for tokenizer in &*CLEANERS {
+            prop_assert_eq!(tokens(tokenizer, &text), plain(tokenizer, &text), "{:?}", tokenizer.options());
+        }
+    }
+
+    #[test]
     fn offsets_are_in_order_and_cover_their_tokens(text in text()) {
         for tokenizer in &*TOKENIZERS {
-            let found = tokenizer.tokenize_with_offsets(&text);
+            let found = tokenizer.tokenize_with_offsets(&text).unwrap();
             prop_assert!(found.is_sorted_by_key(|token| token.bytes.start));
             let options = tokenizer.options();
             for token in found {
                 let by_chars: String = text.chars().skip(token.chars.start).take(token.chars.len()).collect();
                 prop_assert_eq!(&by_chars, &text[token.bytes.clone()]);
                 prop_assert!(!by_chars.is_empty());
-                if !options.lowercase && options.preset.is_none() && options.unit != textmill::Unit::Word {
+                if !options.lowercase && options.language.is_none() && options.preset.is_none() && options.unit != textmill::Unit::Word {
                     prop_assert_eq!(by_chars, token.text);
                 }
             }

@@ -68,7 +68,7 @@ fn there_is_no_hidden_length_limit() {
 #[test]
 fn offsets_point_into_the_source() {
     let spans = |json, text| {
-        let found = tokenizer(json).tokenize_with_offsets(text);
+        let found = tokenizer(json).tokenize_with_offsets(text).unwrap();
         Vec::from_iter(
             found.into_iter().map(|token| (token.text, token.chars.start, token.chars.end)),
         )

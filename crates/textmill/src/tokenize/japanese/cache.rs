@@ -81,5 +81,8 @@ fn entry_for(source: &Path, purpose: &str) -> Option<(PathBuf, [u8; 16])> {
     let changed = facts.created().ok();
     let state = (env!("CARGO_PKG_VERSION"), facts.len(), facts.modified().ok()?, changed);
     let name = xxh3_128(format!("{source:?} {purpose}").as_bytes());
-    Some((folder.join(format!("{name:032x}")), xxh3_128(format!("{state:?}").as_bytes()).to_le_bytes()))
+    Some((
+        folder.join(format!("{name:032x}")),
+        xxh3_128(format!("{state:?}").as_bytes()).to_le_bytes(),
+    ))
 }

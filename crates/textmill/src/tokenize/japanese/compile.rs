@@ -28,7 +28,10 @@ pub(super) struct Compiler<'a> {
 impl<'a> Compiler<'a> {
     pub fn new(system: &'a Lexicon, unknown: &'a Lexicon) -> Result<Self> {
         let nouns = unknown.entries().iter().filter_map(|entry| {
-            Some((Entry::unpack(entry), unknown.features(entry).ok().filter(|it| it.starts_with("名詞"))?))
+            Some((
+                Entry::unpack(entry),
+                unknown.features(entry).ok().filter(|it| it.starts_with("名詞"))?,
+            ))
         });
         let noun = nouns.min_by_key(|(_, features)| !features.starts_with("名詞,固有名詞,一般"));
         let noun = noun.ok_or_else(|| unknown.damaged())?;
@@ -56,7 +59,9 @@ impl<'a> Compiler<'a> {
 
     pub fn compile_words(mut self, words: &[String]) -> Result<Vec<u8>> {
         let added = words.iter().try_for_each(|word| self.add(word.trim(), ["", "", ""], ""));
-        added.and_then(|()| self.finish()).map_err(|it| Error::Invalid(format!("`user_words`: {it}")))
+        added
+            .and_then(|()| self.finish())
+            .map_err(|it| Error::Invalid(format!("`user_words`: {it}")))
     }
 
     fn add_line(&mut self, line: &str) -> Result<(), String> {
@@ -72,7 +77,12 @@ impl<'a> Compiler<'a> {
         self.add(&word, [&left, &right, &cost].map(|it| it.trim()), rest.unwrap_or_default())
     }
 
-    fn add(&mut self, word: &str, [left, right, cost]: [&str; 3], features: &str) -> Result<(), String> {
+    fn add(
+        &mut self,
+        word: &str,
+        [left, right, cost]: [&str; 3],
+        features: &str,
+    ) -> Result<(), String> {
         if word.is_empty() {
             return Ok(());
         }
@@ -95,7 +105,9 @@ impl<'a> Compiler<'a> {
         let cost = match cost {
             // Low enough to beat the word's parts, whose costs add up with its length.
             "" => 5000 - 1500 * word.chars().count().min(20) as i32,
-            _ => cost.parse().map_err(|_| format!("the cost {} is no whole number", excerpt(cost)))?,
+            _ => cost
+                .parse()
+                .map_err(|_| format!("the cost {} is no whole number", excerpt(cost)))?,
         };
         let cost = cost.clamp(i16::MIN.into(), i16::MAX.into()) as i16;
         self.words.push(word);
@@ -103,7 +115,9 @@ impl<'a> Compiler<'a> {
         self.features.extend_from_slice(features.as_bytes());
         self.features.push(0);
         match self.entries.len() > MOST_ENTRIES {
-            true => Err(format!("a user dictionary holds at most {MOST_ENTRIES} entries; split it")),
+            true => {
+                Err(format!("a user dictionary holds at most {MOST_ENTRIES} entries; split it"))
+            }
             false => Ok(()),
         }
     }
@@ -121,7 +135,8 @@ impl<'a> Compiler<'a> {
                 let kind = starts(self.system.features(entry)?).last().unwrap_or_default();
                 *kinds.entry((kind, [left, right])).or_default() += 1;
             }
-            let by_count = BTreeMap::from_iter(kinds.into_iter().map(|(it, n)| ((Reverse(n), it), ())));
+            let by_count =
+                BTreeMap::from_iter(kinds.into_iter().map(|(it, n)| ((Reverse(n), it), ())));
             for (_, (kind, ids)) in by_count.into_keys() {
                 starts(kind).for_each(|start| _ = self.usual_ids.entry(start).or_insert(ids));
             }
@@ -134,7 +149,9 @@ impl<'a> Compiler<'a> {
         sorted.sort_by_key(|(word, _)| *word);
         if let Some(same) = sorted.chunk_by(|a, b| a.0 == b.0).find(|it| it.len() > MOST_READINGS) {
             let word = excerpt(&String::from_utf8_lossy(same[0].0));
-            return Err(format!("{word} has more than {MOST_READINGS} entries; remove the repeated ones"));
+            return Err(format!(
+                "{word} has more than {MOST_READINGS} entries; remove the repeated ones"
+            ));
         }
         let (words, entries): (Vec<_>, Vec<_>) = sorted.into_iter().unzip();
         Lexicon::pack(self.system.shape, &trie::build(&words), &entries, &self.features)

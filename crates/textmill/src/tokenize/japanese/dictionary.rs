@@ -1,5 +1,6 @@
 //! A compiled MeCab folder and its user dictionaries, used where they lie.
 
+use std::ffi::CStr;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -75,18 +76,22 @@ impl Dictionary {
         let system = Lexicon::new(&system, Bytes::map(&system)?, Role::System)?;
         let unknown = Lexicon::new(&unknown, Bytes::map(&unknown)?, Role::Unknown)?;
         let (matrix, [rights, lefts]) = (Bytes::map(&matrix_path)?, system.shape);
-        if rights.min(lefts) == 0 || rights.max(lefts) > 1 << 16 || matrix.len() != 4 + 2 * rights * lefts {
+        if rights.min(lefts) == 0
+            || rights.max(lefts) > 1 << 16
+            || matrix.len() != 4 + 2 * rights * lefts
+        {
             return Err(damaged(&matrix_path));
         }
-        let (mut classes, unknown_entries) =
-            read_classes(&Bytes::map(&classes_path)?, &unknown).ok_or_else(|| damaged(&classes_path))?;
+        let (mut classes, unknown_entries) = read_classes(&Bytes::map(&classes_path)?, &unknown)
+            .ok_or_else(|| damaged(&classes_path))?;
         for kind in Kind::ALL.into_iter().filter(|_| has_placeholders) {
             // A placeholder joins no run, and connects as the digits or letters that it replaced.
             let like = classes[usize::from(if kind == Kind::Number { b'0' } else { b'a' })];
             let mark = kind.mark().chars().next().unwrap_or_default();
             classes[mark as usize] = Class((like.main_kind() as u32) << 18);
         }
-        let grammar = Grammar::of(unknown.entries().iter().filter_map(|it| unknown.features(it).ok()));
+        let grammar =
+            Grammar::of(unknown.entries().iter().filter_map(|it| unknown.features(it).ok()));
 
         let mut users = Vec::new();
         for path in user_files {
@@ -98,7 +103,8 @@ impl Dictionary {
                 }
             };
             if users.push_mut(Lexicon::new(path, bytes, Role::User)?).shape != system.shape {
-                let message = "this was compiled for another system dictionary; give its CSV source";
+                let message =
+                    "this was compiled for another system dictionary; give its CSV source";
                 return Err(Error::in_file(path, message));
             }
         }
@@ -108,11 +114,19 @@ impl Dictionary {
         }
         let mut total = 0u32;
         let number = |lexicon: Lexicon| {
-            let next = total.checked_add(lexicon.entries().len() as u32).ok_or_else(|| lexicon.damaged())?;
+            let next = total
+                .checked_add(lexicon.entries().len() as u32)
+                .ok_or_else(|| lexicon.damaged())?;
             Ok((std::mem::replace(&mut total, next), lexicon))
         };
         let lexicons = [system].into_iter().chain(users).chain([unknown]).map(number);
-        Ok(Self { lexicons: lexicons.collect::<Result<_>>()?, matrix, classes, unknown_entries, grammar })
+        Ok(Self {
+            lexicons: lexicons.collect::<Result<_>>()?,
+            matrix,
+            classes,
+            unknown_entries,
+            grammar,
+        })
     }
 
     /// MeCab gives every character beyond 16 bits the class of U+0000.
@@ -140,11 +154,12 @@ fn read_classes(bytes: &[u8], unknown: &Lexicon) -> Option<Classes> {
     let (count, rest) = bytes.split_first_chunk()?;
     let (names, table) = rest.split_at_checked(NAME * u32::from_le_bytes(*count) as usize)?;
     let entries = |name: &[u8]| {
-        let entries = unknown.trie().get(name.split(|&byte| byte == 0).next()?)?;
+        let entries = unknown.trie().get(CStr::from_bytes_until_nul(name).ok()?.to_str().ok()?)?;
         (!entries.is_empty() && entries.end <= unknown.entries().len()).then_some(entries)
     };
     let entries: Vec<_> = names.chunks(NAME).map(entries).collect::<Option<_>>()?;
-    let mut classes: Vec<_> = table.as_chunks().0.iter().map(|it| Class(u32::from_le_bytes(*it))).collect();
+    let mut classes: Vec<_> =
+        table.as_chunks().0.iter().map(|it| Class(u32::from_le_bytes(*it))).collect();
     classes.push(*classes.first()?);
     let is_sound = classes.iter().all(|class| class.main_kind() < entries.len());
     Some((classes.try_into().ok().filter(|_| is_sound)?, entries))

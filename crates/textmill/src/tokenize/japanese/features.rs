@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 /// Adverbs, particles, conjunctions, auxiliary verbs and interjections, and the two names that
 /// IPADIC and JUMAN have for fillers and the copula.
-const FUNCTION_WORDS: [&str; 7] = ["副詞", "助詞", "接続詞", "助動詞", "感動詞", "フィラー", "判定詞"];
+const FUNCTION_WORDS: [&str; 7] =
+    ["副詞", "助詞", "接続詞", "助動詞", "感動詞", "フィラー", "判定詞"];
 /// The base forms of the auxiliary verbs that negate.
 const NEGATIONS: [&str; 9] = ["ない", "無い", "ぬ", "ん", "ず", "まい", "じ", "へん", "まじ"];
 
@@ -74,5 +75,8 @@ pub(super) fn first_field(line: &str) -> (Cow<'_, str>, Option<&str>) {
     });
     let field = &line[..end.unwrap_or(line.len())];
     let inside = field.strip_prefix('"').and_then(|it| it.strip_suffix('"'));
-    (inside.map_or(field.into(), |it| it.replace("\"\"", "\"").into()), end.map(|at| &line[at + 1..]))
+    (
+        inside.map_or(field.into(), |it| it.replace("\"\"", "\"").into()),
+        end.map(|at| &line[at + 1..]),
+    )
 }

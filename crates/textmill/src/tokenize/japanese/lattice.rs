@@ -1,14 +1,11 @@
 //! The cheapest path through all readings of a line. Ties fall as in MeCab.
 
-use std::ops::Range;
-
-use super::dictionary::{Class, Dictionary};
+use super::dictionary::Dictionary;
 use super::lexicon::Entry;
+use super::matches::{Match, Matches};
 use crate::Result;
 use crate::tokenize::segmenter::{Emit, Word};
 
-/// A run of characters of one kind is tried as a word up to this length.
-const LONGEST_RUN: usize = 25;
 /// With this many nodes, the path is settled at the next place that all paths pass through.
 const NODES: usize = 1 << 10;
 /// A path is settled by force after this many places, which keeps its cost within 32 bits. Real
@@ -27,13 +24,6 @@ struct Node {
     word: Word,
 }
 
-/// Some entries for one stretch of text.
-struct Match {
-    end: usize,
-    lexicon: usize,
-    entries: Range<usize>,
-}
-
 /// One thread's scratch space.
 #[derive(Default)]
 pub(in crate::tokenize) struct Lattice {
@@ -41,7 +31,7 @@ pub(in crate::tokenize) struct Lattice {
     /// For each byte from `base` on, the last node that ends there.
     heads: Vec<u32>,
     base: usize,
-    matches: Vec<Match>,
+    matches: Matches,
     /// The nodes that end here: their right ids, and keys that order them by cost and then by age.
     arrivals: Vec<(usize, i64)>,
 }
@@ -57,11 +47,14 @@ impl Lattice {
         emit: Emit,
     ) -> Result<()> {
         self.restart(start, 0);
+        self.matches.forget();
         let (mut at, mut furthest, mut places) = (start, start, 0);
         loop {
             let head = self.heads[at - self.base];
             self.gather(head);
-            if self.nodes.len() >= NODES && self.arrivals.len() == 1 && furthest == at || places > PATIENCE {
+            if self.nodes.len() >= NODES && self.arrivals.len() == 1 && furthest == at
+                || places > PATIENCE
+            {
                 let best = self.arrivals.iter().map(|&(_, key)| key).min().map_or(0, node_of);
                 emit(self.path(best, words))?;
                 self.restart(at, self.nodes[best as usize].right);
@@ -69,8 +62,7 @@ impl Lattice {
                 (furthest, places) = (at, 0);
             }
             if let Some(from) = skip_spaces(dictionary, text, at) {
-                find_matches(dictionary, text, from, &mut self.matches);
-                furthest = furthest.max(self.connect(dictionary, from)?);
+                furthest = furthest.max(self.connect(dictionary, text, from)?);
             } else if at == furthest {
                 let (connections, rights) = dictionary.connections();
                 let best = cheapest(&self.arrivals, &connections[..rights]);
@@ -102,22 +94,25 @@ impl Lattice {
 
     /// Makes a node of each match, and returns the furthest end.
     #[inline]
-    fn connect(&mut self, dictionary: &Dictionary, start: usize) -> Result<usize> {
+    fn connect(&mut self, dictionary: &Dictionary, text: &str, start: usize) -> Result<usize> {
         let (connections, rights) = dictionary.connections();
         let (mut furthest, mut known) = (start, (usize::MAX, 0));
-        for Match { end, lexicon, entries } in self.matches.drain(..).rev() {
-            let (first, lexicon) = &dictionary.lexicons[lexicon];
+        for Match { end, lexicon, first, count, .. } in self.matches.at(dictionary, text, start) {
+            let (base, lexicon) = &dictionary.lexicons[lexicon as usize];
+            let entries = first as usize..(first + count) as usize;
             let packed = lexicon.entries().get(entries.clone()).filter(|it| !it.is_empty());
-            furthest = furthest.max(end);
-            if self.heads.len() <= end - self.base {
-                self.heads.resize(end - self.base + 128, NONE);
+            let place = end as usize - self.base;
+            furthest = furthest.max(end as usize);
+            if self.heads.len() <= place {
+                self.heads.resize(place + 128, NONE);
             }
-            let head = &mut self.heads[end - self.base];
+            let head = &mut self.heads[place];
             for (number, entry) in entries.zip(packed.ok_or_else(|| lexicon.damaged())?).rev() {
                 let Entry { left, right, cost, .. } = Entry::unpack(entry);
                 let left = usize::from(left);
                 let row = connections.get(left * rights..(left + 1) * rights);
-                let row = row.filter(|_| usize::from(right) < rights).ok_or_else(|| lexicon.damaged())?;
+                let row =
+                    row.filter(|_| usize::from(right) < rights).ok_or_else(|| lexicon.damaged())?;
                 if known.0 != left {
                     known = (left, cheapest(&self.arrivals, row));
                 }
@@ -126,7 +121,7 @@ impl Lattice {
                     right,
                     previous: node_of(known.1),
                     sibling: std::mem::replace(head, self.nodes.len() as u32),
-                    word: Word { start: start as u32, end: end as u32, entry: first + number as u32 },
+                    word: Word { start: start as u32, end, entry: base + number as u32 },
                 });
             }
         }
@@ -147,7 +142,8 @@ impl Lattice {
 /// The least key of the arrivals, after each has paid for its connection.
 #[inline]
 fn cheapest(arrivals: &[(usize, i64)], row: &[[u8; 2]]) -> i64 {
-    let joined = |&(right, key): &(usize, i64)| key + (i64::from(i16::from_le_bytes(row[right])) << 32);
+    let joined =
+        |&(right, key): &(usize, i64)| key + (i64::from(i16::from_le_bytes(row[right])) << 32);
     arrivals.iter().map(joined).fold(i64::MAX, i64::min)
 }
 
@@ -164,37 +160,4 @@ fn skip_spaces(dictionary: &Dictionary, text: &str, at: usize) -> Option<usize> 
         !std::mem::replace(&mut before, class).shares_kind(class)
     };
     text[at..].find(is_word).map(|len| at + len)
-}
-
-/// Lists the known words that start at `from`, and then the unknown ones.
-#[inline]
-fn find_matches(dictionary: &Dictionary, text: &str, from: usize, matches: &mut Vec<Match>) {
-    let (rest, unknown) = (&text[from..], dictionary.lexicons.len() - 1);
-    for (lexicon, (_, words)) in dictionary.lexicons[..unknown].iter().enumerate() {
-        words.trie().for_each_prefix(rest.as_bytes(), |len, entries| {
-            matches.push(Match { end: from + len, lexicon, entries });
-        });
-    }
-    let mut chars = rest.char_indices().map(|(at, c)| (dictionary.class(c), from + at + c.len_utf8()));
-    let Some((class, first_end)) = chars.next() else { return };
-    if !matches.is_empty() && !class.always_tries() {
-        return;
-    }
-    let entries = &dictionary.unknown_entries[class.main_kind()];
-    let guess = |end| Match { end, lexicon: unknown, entries: entries.clone() };
-    let mut run_end = None;
-    if class.groups() {
-        let mut before = class;
-        let continues = |&(next, _): &(Class, _)| std::mem::replace(&mut before, next).shares_kind(next);
-        let run = chars.clone().take_while(continues).take(LONGEST_RUN);
-        let (len, end) = run.fold((1, first_end), |(len, _), (_, end)| (len + 1, end));
-        run_end = (len <= LONGEST_RUN).then_some(end);
-        matches.extend(run_end.map(guess));
-    }
-    let longer = chars.take_while(|&(next, _)| class.shares_kind(next)).map(|(_, end)| end);
-    let ends = [first_end].into_iter().chain(longer).take(class.longest());
-    matches.extend(ends.take_while(|&end| Some(end) != run_end).map(guess));
-    if matches.is_empty() {
-        matches.push(guess(first_end));
-    }
 }

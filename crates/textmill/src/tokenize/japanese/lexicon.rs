@@ -68,8 +68,10 @@ impl Lexicon {
             return Err(damaged(path));
         }
         if words[2] != role as u32 {
-            return refuse("this is another kind of MeCab dictionary than is needed here; give a system \
-                           dictionary as its folder, and user dictionaries as files");
+            return refuse(
+                "this is another kind of MeCab dictionary than is needed here; give a system \
+                           dictionary as its folder, and user dictionaries as files",
+            );
         }
         let encoding = header[40..].split(|&byte| byte == 0).next().unwrap_or_default();
         if encoding_rs::Encoding::for_label(encoding) != Some(encoding_rs::UTF_8) {
@@ -84,11 +86,17 @@ impl Lexicon {
     }
 
     /// The bytes of a user dictionary, unless they would pass the format's 4 GiB.
-    pub fn pack(shape: [usize; 2], trie: &[Unit], entries: &[Entry], features: &[u8]) -> Option<Vec<u8>> {
+    pub fn pack(
+        shape: [usize; 2],
+        trie: &[Unit],
+        entries: &[Entry],
+        features: &[u8],
+    ) -> Option<Vec<u8>> {
         let sizes = [size_of_val(trie), entries.len() * size_of::<PackedEntry>(), features.len()];
         let len = u32::try_from(HEADER + sizes.iter().sum::<usize>()).ok()?;
         let counts = [entries.len(), shape[0], shape[1], sizes[0], sizes[1], sizes[2], 0];
-        let words = [len ^ MAGIC, VERSION, Role::User as u32].into_iter().chain(counts.map(|it| it as u32));
+        let words =
+            [len ^ MAGIC, VERSION, Role::User as u32].into_iter().chain(counts.map(|it| it as u32));
         let mut bytes = Vec::with_capacity(len as usize);
         bytes.extend(words.flat_map(u32::to_le_bytes).chain(*b"utf-8"));
         bytes.resize(HEADER, 0);
@@ -118,5 +126,8 @@ impl Lexicon {
 }
 
 pub(super) fn damaged(path: &Path) -> Error {
-    Error::in_file(path, "this is no part of a MeCab dictionary, or is damaged or cut off; install it again")
+    Error::in_file(
+        path,
+        "this is no part of a MeCab dictionary, or is damaged or cut off; install it again",
+    )
 }

@@ -47,7 +47,8 @@ pub(in crate::tokenize) struct Fingerprint {
 
 impl Fingerprint {
     pub fn of(path: &Path) -> Result<Self> {
-        let files = if path.is_dir() { FILES.map(|it| path.join(it)).into() } else { vec![path.into()] };
+        let files =
+            if path.is_dir() { FILES.map(|it| path.join(it)).into() } else { vec![path.into()] };
         let mut digests = Vec::new();
         for file in &files {
             let hash = || Ok(xxh3_128(&Bytes::map(file)?).to_le_bytes().to_vec());
@@ -55,14 +56,20 @@ impl Fingerprint {
             digests.extend(if is_small { hash()? } else { cached(file, "digest", hash)?.to_vec() });
         }
         let name = path.iter().rfind(|part| *part != "dicdir").unwrap_or_default();
-        Ok(Self { name: name.to_string_lossy().into(), digest: format!("{:032x}", xxh3_128(&digests)) })
+        Ok(Self {
+            name: name.to_string_lossy().into(),
+            digest: format!("{:032x}", xxh3_128(&digests)),
+        })
     }
 }
 
 /// The system dictionary, which is an installed one unless `given` has a folder, and the rest.
 pub(super) fn choose(given: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let (mut folders, files): (Vec<_>, Vec<_>) = given.iter().cloned().partition(|it| it.is_dir());
-    require!(folders.len() < 2, "`dictionary` takes one folder, and any number of user dictionaries");
+    require!(
+        folders.len() < 2,
+        "`dictionary` takes one folder, and any number of user dictionaries"
+    );
     if let Some(missing) = files.iter().find(|path| !path.exists()) {
         return Err(Error::in_file(missing, "there is no such `dictionary`"));
     }
@@ -100,7 +107,8 @@ pub(super) fn find_again(
     let places = [given, recorded, &installed()].concat();
     let find = |Fingerprint { name, digest }: &Fingerprint| {
         let is_it = |path: &&PathBuf| {
-            (path.is_file() || path.is_dir()) && Fingerprint::of(path).is_ok_and(|it| it.digest == *digest)
+            (path.is_file() || path.is_dir())
+                && Fingerprint::of(path).is_ok_and(|it| it.digest == *digest)
         };
         places.iter().find(is_it).cloned().ok_or_else(|| {
             Error::Invalid(format!(

@@ -7,6 +7,7 @@ mod features;
 mod lattice;
 mod lexicon;
 mod locate;
+mod matches;
 mod trie;
 
 use std::borrow::Cow;
@@ -68,7 +69,8 @@ impl Japanese {
         if japanese.fingerprints.is_empty() {
             let paths = locate::choose(&japanese.paths)?;
             japanese.dictionary = japanese.open(&paths)?.into();
-            japanese.fingerprints = paths.iter().map(|it| Fingerprint::of(it)).collect::<Result<_>>()?;
+            japanese.fingerprints =
+                paths.iter().map(|it| Fingerprint::of(it)).collect::<Result<_>>()?;
         }
         Ok(japanese)
     }
@@ -99,7 +101,7 @@ impl Japanese {
         emit: Emit,
     ) -> Result<()> {
         let (dictionary, mut start) = (self.dictionary()?, 0);
-        for end in memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()).chain([text.len()]) {
+        for end in memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]) {
             lattice.segment(dictionary, &text[..end], start, words, emit)?;
             start = end + 1;
         }

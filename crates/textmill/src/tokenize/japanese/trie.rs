@@ -3,6 +3,7 @@
 //! A state is a number `b`. Byte `c` leads on through the unit at `b + c + 1`, and a word ends
 //! through the unit at `b`, in each case only if that unit's check is `b`.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 /// A base and a check, little-endian.
@@ -15,34 +16,81 @@ pub(super) const MOST_READINGS: usize = 255;
 #[derive(Clone, Copy)]
 pub(super) struct Trie<'a>(pub &'a [Unit]);
 
-impl Trie<'_> {
-    /// Calls `found` with the length and the entries of each word that `text` starts with.
+/// A search that has got from `start` to `end`.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Walk {
+    pub start: u32,
+    pub end: u32,
+    state: u32,
+}
+
+impl Walk {
+    /// For a walk that found a word, its entries.
     #[inline]
-    pub fn for_each_prefix(self, text: &[u8], mut found: impl FnMut(usize, Range<usize>)) {
+    pub fn entries(self) -> Range<usize> {
+        let (first, count) = ((!self.state >> 8) as usize, (!self.state & 0xFF) as usize);
+        first..first + count
+    }
+}
+
+impl Trie<'_> {
+    /// Appends to `found` the words of `text` that start in `starts`, the shortest first.
+    ///
+    /// All walks take their next character together and without branches, so that their cache
+    /// misses overlap. `walks` is scratch space.
+    pub fn find_all(
+        self,
+        text: &str,
+        starts: Range<usize>,
+        walks: &mut Vec<Walk>,
+        found: &mut Vec<Walk>,
+    ) {
         let Some(root) = self.0.first() else { return };
-        let mut state = u64::from_le_bytes(*root) as u32;
-        for (at, &byte) in text.iter().enumerate() {
-            let Some(next) = self.follow(state, usize::from(byte) + 1) else { return };
-            state = next;
-            let is_boundary = text.get(at + 1).is_none_or(|&next| next as i8 >= -0x40);
-            if is_boundary && let Some(value) = self.follow(state, 0).filter(|&it| (it as i32) < 0) {
-                let (first, count) = ((!value >> 8) as usize, (!value & 0xFF) as usize);
-                found(at + 1, first..first + count);
+        let (state, first) = (u64::from_le_bytes(*root) as u32, starts.start);
+        let places = text[starts].char_indices().map(|(at, _)| (first + at) as u32);
+        walks.clear();
+        walks.extend(places.map(|at| Walk { start: at, end: at, state }));
+        let text = text.as_bytes();
+        while !walks.is_empty() {
+            let (mut alive, mut len) = (0, found.len());
+            found.resize(len + walks.len(), Walk::default());
+            for at in 0..walks.len() {
+                let Walk { start, end, state } = walks[at];
+                let step = |(state, is_alive): (u32, bool), &byte: &u8| {
+                    let (next, exists) = self.follow(state, usize::from(byte) + 1);
+                    (select_unpredictable(exists, next, 0), is_alive & exists)
+                };
+                let ((state, is_alive), width) = match &text[end as usize..] {
+                    [a @ 0xE0..0xF0, b, c, ..] => (step(step(step((state, true), a), b), c), 3),
+                    rest => {
+                        let width = rest[0].leading_ones().max(1);
+                        (rest[..width as usize].iter().fold((state, true), step), width)
+                    }
+                };
+                let end = end + width;
+                walks[alive] = Walk { start, end, state };
+                alive += usize::from(is_alive & ((end as usize) < text.len()));
+                let (value, ends_word) = self.follow(state, 0);
+                found[len] = Walk { start, end, state: value };
+                len += usize::from(is_alive & ends_word & ((value as i32) < 0));
             }
+            walks.truncate(alive);
+            found.truncate(len);
         }
     }
 
     /// The entries of exactly this word.
-    pub fn get(self, word: &[u8]) -> Option<Range<usize>> {
-        let mut entries = None;
-        self.for_each_prefix(word, |len, found| entries = (len == word.len()).then_some(found));
-        entries
+    pub fn get(self, word: &str) -> Option<Range<usize>> {
+        let mut found = Vec::new();
+        self.find_all(word, 0..word.ceil_char_boundary(1), &mut Vec::new(), &mut found);
+        found.pop().filter(|walk| walk.end as usize == word.len()).map(Walk::entries)
     }
 
+    /// The next state or a word's value, and whether there is one.
     #[inline]
-    fn follow(self, state: u32, code: usize) -> Option<u32> {
-        let unit = u64::from_le_bytes(*self.0.get(state as usize + code)?);
-        ((unit >> 32) as u32 == state).then_some(unit as u32)
+    fn follow(self, state: u32, code: usize) -> (u32, bool) {
+        let unit = self.0.get(state as usize + code).map_or(0, |unit| u64::from_le_bytes(*unit));
+        (unit as u32, (unit >> 32) as u32 == state)
     }
 }
 
@@ -92,7 +140,8 @@ impl Builder {
         let mut state = self.first_free.saturating_sub(lowest).max(1);
         loop {
             self.grow(state);
-            if children.iter().all(|child| !self.is_taken[state + child.0]) && !self.is_state[state] {
+            if children.iter().all(|child| !self.is_taken[state + child.0]) && !self.is_state[state]
+            {
                 break;
             }
             state += 1;
@@ -136,11 +185,11 @@ mod tests {
             words.sort();
             let units = build(&Vec::from_iter(words.iter().map(String::as_bytes)));
             let mut found = Vec::new();
-            Trie(&units).for_each_prefix(text.as_bytes(), |len, entries| {
-                found.extend(entries.map(|entry| (len, entry)));
-            });
+            let first = 0..text.ceil_char_boundary(1);
+            Trie(&units).find_all(&text, first, &mut Vec::new(), &mut found);
+            let found = found.iter().flat_map(|walk| walk.entries().map(|entry| (walk.end as usize, entry)));
             let prefixes = words.iter().enumerate().filter(|(_, word)| text.starts_with(*word));
-            prop_assert_eq!(found, Vec::from_iter(prefixes.map(|(entry, word)| (word.len(), entry))));
+            prop_assert_eq!(Vec::from_iter(found), Vec::from_iter(prefixes.map(|(entry, word)| (word.len(), entry))));
         }
     }
 }

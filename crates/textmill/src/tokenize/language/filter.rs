@@ -35,7 +35,8 @@ impl Filter {
         let language = options.language.as_deref();
         let spell = |fold: Fold, word: &str| fold.apply(&cleaner.respell(word)).into_owned();
         let stop_words = options.stop_words.iter().flat_map(Source::given).flatten();
-        let mut filter = Self::of_stop_words(stop_words.flat_map(|it| [it.clone(), spell(*fold, it)]));
+        let mut filter =
+            Self::of_stop_words(stop_words.flat_map(|it| [it.clone(), spell(*fold, it)]));
         if (options.stem || options.lemmatize.is_on()) && options.unit != Unit::Pattern {
             filter.strips_accents = std::mem::take(&mut fold.strip_accents);
         }
@@ -49,8 +50,11 @@ impl Filter {
         filter.lemmas = match (&options.lemmatize, language) {
             (Source::Given(table), _) => {
                 // An entry that is spelled as the text will be comes before those that fold to it.
-                let pairs = table.iter().map(|(form, lemma)| (form, spell(*fold, form), spell(*fold, lemma)));
-                let (exact, folded): (Vec<_>, _) = pairs.partition(|(form, spelled, _)| *form == spelled);
+                let pairs = table
+                    .iter()
+                    .map(|(form, lemma)| (form, spell(*fold, form), spell(*fold, lemma)));
+                let (exact, folded): (Vec<_>, _) =
+                    pairs.partition(|(form, spelled, _)| *form == spelled);
                 let pairs = exact.into_iter().chain(folded).map(|(_, form, lemma)| (form, lemma));
                 Some(Lemmas::new(pairs.filter(|(_, lemma)| !lemma.is_empty())).into())
             }
