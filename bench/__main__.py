@@ -8,10 +8,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-from . import counting, vectors
+from . import counting, languages, vectors
 from .rows import Entry, Job, Measure, Row
 
-ROWS = counting.ROWS | vectors.ROWS
+ROWS = counting.ROWS | vectors.ROWS | languages.ROWS
 
 
 def jobs(row: Row) -> dict[str, Job]:
@@ -72,7 +72,7 @@ def compare(name: str, size: str, corpus: Path | None, repeats: int) -> bool:
         passes = all(
             is_right(entry, it.digest, median[entry.check].digest) for it in runs[entry.name]
         )
-        ratios = [f"{median[it].seconds / median[entry.name].seconds:7.1f}x {it}" for it in theirs]
+        ratios = [f"{median[it].seconds / median[entry.name].seconds:7.2f}x {it}" for it in theirs]
         print(line(entry.name) + "".join(ratios) + "   WRONG OUTPUT" * (not passes), flush=True)
         all_right &= passes
     return all_right
