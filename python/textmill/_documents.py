@@ -75,17 +75,28 @@ def as_documents(docs: Any) -> _core.Reader | Iterable[Any]:
             f"the documents are a lone {type(docs).__name__}; give an iterable of texts, such as "
             "[text], or textmill.read(path) for a file"
         )
-    shape: Any = getattr(docs, "shape", ())
+    return _values(docs, "documents")
+
+
+def as_labels(labels: Any) -> list[Any]:
+    """`labels` as a list of Python's own values."""
+    if isinstance(labels, bytes | Mapping | set | frozenset):
+        raise TypeError(f"the labels are a {type(labels).__name__}; give one for each document")
+    return list(_values(labels, "labels"))
+
+
+def _values(column: Any, what: str) -> Iterable[Any]:
+    shape: Any = getattr(column, "shape", ())
     if len(shape) == 2:
-        docs = _only_column(docs, shape[1])
+        column = _only_column(column, shape[1], what)
     for method in ("to_pylist", "to_list", "tolist"):
-        if hasattr(docs, method):
-            return list(getattr(docs, method)())
-    return docs  # type: ignore[no-any-return]
+        if hasattr(column, method):
+            return list(getattr(column, method)())
+    return column  # type: ignore[no-any-return]
 
 
-def _only_column(table: Any, width: int) -> Any:
+def _only_column(table: Any, width: int, what: str) -> Any:
     names = list(getattr(table, "column_names", getattr(table, "columns", range(width))))
     if width != 1:
-        raise TypeError(f"the documents are a table with the columns {names}; give one of them")
+        raise TypeError(f"the {what} are a table with the columns {names}; give one of them")
     return table[:, 0] if hasattr(table, "dtype") else table[names[0]]

@@ -2,10 +2,11 @@
 
 use std::io::{self, IsTerminal};
 use std::path::{self, Path, PathBuf};
+use std::sync::Arc;
 
 use clap::Args;
 use same_file::Handle;
-use textmill::{Error, Model, Output, ReadOptions, Reader, Result};
+use textmill::{Classifier, Error, Model, Output, ReadOptions, Reader, Result};
 
 /// The documents to read.
 #[derive(Args)]
@@ -15,6 +16,14 @@ pub struct Input {
     #[arg(value_name = "INPUT")]
     pub paths: Vec<PathBuf>,
 
+    #[command(flatten)]
+    reading: Reading,
+}
+
+/// How to read them.
+#[derive(Args)]
+#[command(about = None, long_about = None)]
+pub struct Reading {
     #[command(flatten, next_help_heading = "Reading")]
     options: ReadOptions,
 
@@ -25,8 +34,14 @@ pub struct Input {
 
 impl Input {
     pub fn reader(self) -> Result<Reader> {
+        self.reading.reader(or_stdin(self.paths)?)
+    }
+}
+
+impl Reading {
+    pub fn reader(self, paths: Vec<PathBuf>) -> Result<Reader> {
         let header = if self.no_header { Some(false) } else { self.options.header };
-        Reader::new(or_stdin(self.paths)?, ReadOptions { header, ..self.options })
+        Reader::new(paths, ReadOptions { header, ..self.options })
     }
 }
 
@@ -92,6 +107,13 @@ pub fn load<T>(path: &Path, wanted: &str, pick: impl FnOnce(Model) -> Option<T>)
     let model = Model::load(path)?;
     let message = format!("this model is of the kind {}, and holds no {wanted}", model.kind());
     pick(model).ok_or(Error::Content { path: path.into(), line: None, message })
+}
+
+pub fn load_classifier(path: &Path) -> Result<Arc<Classifier>> {
+    load(path, "classifier", |model| match model {
+        Model::Classifier(classifier) => Some(classifier),
+        _ => None,
+    })
 }
 
 pub fn open_data(path: Option<&Path>) -> Result<Output> {

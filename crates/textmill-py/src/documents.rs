@@ -135,7 +135,7 @@ impl Feed {
 }
 
 /// `None`, NaN, or pandas' `NA`.
-fn is_missing(item: &Bound<PyAny>) -> PyResult<bool> {
+pub fn is_missing(item: &Bound<PyAny>) -> PyResult<bool> {
     if item.is_instance_of::<PyList>() {
         return Ok(false);
     }
@@ -159,7 +159,7 @@ impl Iterator for Feed {
 }
 
 #[pyclass(frozen, module = "textmill._core")]
-pub struct Reader(textmill::Reader);
+pub struct Reader(pub textmill::Reader);
 
 #[pymethods]
 impl Reader {

@@ -2,8 +2,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 use textmill::{
-    Error, MatrixFormat, Model, Result, Tokenizer, TokenizerOptions, Vectorizer, VectorizerOptions,
-    VocabFormat,
+    Documents, Error, MatrixFormat, Model, Result, Tokenizer, TokenizerOptions, Vectorizer,
+    VectorizerOptions, VocabFormat,
 };
 
 use super::NoOptions;
@@ -18,6 +18,10 @@ pub struct Vectorize {
     /// Write the columns' terms here: one a line, or a JSON array.
     #[arg(long, value_name = "FILE", conflicts_with = "n_features")]
     feature_names: Option<PathBuf>,
+
+    /// For svmlight, the column that holds the labels.
+    #[arg(long, value_name = "COLUMN")]
+    label: Option<String>,
 
     #[command(flatten)]
     input: Input,
@@ -44,19 +48,29 @@ impl Vectorize {
             .map(|path| VocabFormat::for_path(path, None, VocabFormat::Tokens));
         let names_format = names_format.transpose()?;
 
-        let (vectorizer, matrix) = match saved {
+        if self.label.is_some() && format != MatrixFormat::Svmlight {
+            return Err(Error::Invalid("only svmlight holds labels; leave out `label`".into()));
+        }
+
+        let vectorize = |documents: Documents| match saved {
             Some(vectorizer) => {
                 job.refuse_beside_model::<TokenizerOptions, NoOptions>()?;
                 job.refuse_beside_model::<VectorizerOptions, NoOptions>()?;
-                let matrix = vectorizer.transform(&reader, &job.run)?;
-                (vectorizer, matrix)
+                let matrix = vectorizer.transform(documents, &job.run)?;
+                Ok((vectorizer, matrix))
             }
             None => {
                 let tokenizer = Tokenizer::new(self.tokenizer)?;
                 let (vectorizer, matrix) =
-                    Vectorizer::fit_transform(&tokenizer, self.vectorizer, &reader, &job.run)?;
-                (vectorizer.into(), matrix)
+                    Vectorizer::fit_transform(&tokenizer, self.vectorizer, documents, &job.run)?;
+                Ok((vectorizer.into(), matrix))
             }
+        };
+        let ((vectorizer, matrix), labels) = match self.label {
+            Some(label) => {
+                reader.examples(Some(label)).read_all(vectorize).map(|it| (it.0, Some(it.1)))?
+            }
+            None => (vectorize(reader.documents())?, None),
         };
         if let Some((output, format)) = outputs.extras.first_mut().zip(names_format) {
             let hashed = || {
@@ -64,7 +78,10 @@ impl Vectorize {
             };
             vectorizer.vocab().ok_or_else(hashed)?.write(format, output)?;
         }
-        let written = matrix.write(format, &mut outputs.data, &job.run);
+        let written = match labels {
+            Some(labels) => matrix.write_labelled(&labels, &mut outputs.data, &job.run),
+            None => matrix.write(format, &mut outputs.data, &job.run),
+        };
         outputs.finish(&Model::Vectorizer(vectorizer), written)
     }
 }

@@ -1,5 +1,8 @@
 //! Documents, a batch at a time.
 
+use serde_json::Value;
+
+use super::Label;
 use crate::error::require;
 use crate::{Result, Run, Strings};
 
@@ -22,6 +25,10 @@ pub struct Batch {
     pub(crate) fraction: Option<f64>,
     pub(crate) skipped_rows: u64,
     pub(crate) hints: Vec<String>,
+    /// Each document's label, if labels are read.
+    pub(super) labels: Vec<Option<Label>>,
+    /// The cells that are carried through, document after document.
+    pub(crate) kept: Vec<Value>,
 }
 
 impl Batch {
@@ -36,6 +43,8 @@ impl Batch {
             fraction: None,
             skipped_rows: 0,
             hints,
+            labels: Vec::new(),
+            kept: Vec::new(),
         }
     }
 
@@ -90,6 +99,25 @@ impl Batch {
     pub fn hints(&self) -> &[String] {
         &self.hints
     }
+
+    /// A document's text, or its tokens.
+    pub(crate) fn parts(&self, document: usize) -> impl Iterator<Item = &str> {
+        let places = match &self.token_ends {
+            Some(ends) => document.checked_sub(1).map_or(0, |above| ends[above])..ends[document],
+            None => document..document + 1,
+        };
+        places.map(|at| &self.strings[at])
+    }
+
+    /// Drops the documents that are not wanted.
+    pub(super) fn retain(&mut self, is_wanted: impl Fn(usize) -> bool) {
+        let mut rest = if self.holds_tokens() { Self::of_tokens() } else { Self::of_texts() };
+        for document in (0..self.len()).filter(|&document| is_wanted(document)) {
+            self.parts(document).for_each(|part| rest.push(part));
+            rest.end_tokens();
+        }
+        (self.strings, self.token_ends) = (rest.strings, rest.token_ends);
+    }
 }
 
 /// A stream of documents. Slices of strings and [`Reader`](crate::Reader)s convert into it.
@@ -121,6 +149,49 @@ impl<'a> Documents<'a> {
             (!batch.is_empty()).then_some(Ok(batch))
         });
         Self::from_batches(batches, total)
+    }
+
+    /// Shows each batch to `visit` on its way.
+    pub(crate) fn tap<'t>(self, mut visit: impl FnMut(&mut Batch) + Send + 't) -> Documents<'t>
+    where
+        'a: 't,
+    {
+        let batches = self.batches.map(move |mut batch| {
+            batch.iter_mut().for_each(&mut visit);
+            batch
+        });
+        Documents::from_batches(batches, self.total)
+    }
+
+    /// Calls `notify` once every batch has been read without an error.
+    pub(super) fn at_end<'t>(self, mut notify: impl FnMut() + Send + 't) -> Documents<'t>
+    where
+        'a: 't,
+    {
+        let (mut batches, mut has_failed) = (self.batches, false);
+        let watched = std::iter::from_fn(move || {
+            let batch = batches.next();
+            has_failed |= matches!(batch, Some(Err(_)));
+            if batch.is_none() && !has_failed {
+                notify();
+            }
+            batch
+        });
+        Documents::from_batches(watched, self.total)
+    }
+
+    /// Whether the documents hold more than `bytes` bytes of text. It reads that far ahead.
+    pub(crate) fn exceed(&mut self, bytes: usize) -> Result<bool> {
+        let (mut ahead, mut found) = (Vec::new(), 0);
+        while found <= bytes
+            && let Some(batch) = self.batches.next().transpose()?
+        {
+            found += batch.strings.text().len();
+            ahead.push(Ok(batch));
+        }
+        let rest = std::mem::replace(&mut self.batches, Box::new(std::iter::empty()));
+        self.batches = Box::new(ahead.into_iter().chain(rest));
+        Ok(found > bytes)
     }
 
     /// Numbers the batches, holds them to the limits, and tells `run` of them.

@@ -1,5 +1,6 @@
 //! Finds a table's delimiter, its header and the columns that were asked for.
 
+use super::extras::{Columns, Extras};
 use super::records::{Dialect, Row};
 use super::{Quoting, ReadOptions};
 use crate::error::excerpt;
@@ -11,7 +12,7 @@ const SURVEYED_ROWS: usize = 100;
 pub(super) struct Header {
     pub delimiter: u8,
     pub width: usize,
-    pub columns: Vec<usize>,
+    pub columns: Columns,
     /// The offset of the first row of data.
     pub data_start: usize,
     pub hint: Option<String>,
@@ -27,7 +28,13 @@ struct Reading<'a> {
 
 impl<'a> Reading<'a> {
     /// `None` if there is no row.
-    fn new(sample: &'a str, is_all: bool, delimiter: u8, options: &ReadOptions) -> Option<Self> {
+    fn new(
+        sample: &'a str,
+        is_all: bool,
+        delimiter: u8,
+        options: &ReadOptions,
+        wanted: &[String],
+    ) -> Option<Self> {
         let survey = |quoting| Dialect { delimiter, quoting }.survey(sample, is_all, SURVEYED_ROWS);
         let mut found = survey(options.quoting.unwrap_or(Quoting::Double));
         if found.has_bad_quote && (delimiter == b'\t' || found.rows.is_empty()) {
@@ -38,9 +45,9 @@ impl<'a> Reading<'a> {
         let top = filled().next().or((!rows.is_empty()).then_some(0))?;
         let first = if options.header == Some(false) {
             top
-        } else if options.column.iter().any(|column| column.parse::<usize>().is_err()) {
+        } else if wanted.iter().any(|column| column.parse::<usize>().is_err()) {
             let names_all = |&at: &usize| {
-                options.column.iter().all(|name| find_column(&rows[at].cells, name).is_some())
+                wanted.iter().all(|name| find_column(&rows[at].cells, name).is_some())
             };
             filled().find(names_all).unwrap_or_else(|| after_title(&rows, top))
         } else {
@@ -58,10 +65,10 @@ impl<'a> Reading<'a> {
     }
 
     /// Of several readings, the one with the greatest merit is right.
-    fn merit(&self, options: &ReadOptions) -> impl Ord + use<> {
+    fn merit(&self, wanted: &[String]) -> impl Ord + use<> {
         let cells = &self.head().cells;
         let is_regular = self.body().all(|row| row.cells.len() == cells.len());
-        let has_columns = options.column.iter().all(|name| find_column(cells, name).is_some());
+        let has_columns = wanted.iter().all(|name| find_column(cells, name).is_some());
         (has_columns, cells.len() > 1 && is_regular, cells.len() > 1)
     }
 }
@@ -84,22 +91,26 @@ impl Header {
         is_all: bool,
         delimiters: &[u8],
         options: &ReadOptions,
+        extras: &Extras,
     ) -> Result<Option<Self>, (usize, String)> {
-        let readings =
-            delimiters.iter().rev().filter_map(|&it| Reading::new(sample, is_all, it, options));
-        let Some(reading) = readings.max_by_key(|reading| reading.merit(options)) else {
+        let wanted = extras.wanted(options);
+        let readings = delimiters
+            .iter()
+            .rev()
+            .filter_map(|&it| Reading::new(sample, is_all, it, options, &wanted));
+        let Some(reading) = readings.max_by_key(|reading| reading.merit(&wanted)) else {
             return Ok(None);
         };
         let head = reading.head();
         let head_start = reading.first.checked_sub(1).map_or(0, |above| reading.rows[above].end);
         let fault = |message: String| (head_start, message);
 
-        let columns = choose_columns(&head.cells, &options.column, options.header != Some(false))
-            .map_err(fault)?;
-        let is_named = options.column.iter().any(|name| find_name(&head.cells, name).is_some());
+        let columns =
+            extras.choose(&head.cells, options, options.header != Some(false)).map_err(fault)?;
+        let is_named = wanted.iter().any(|name| find_name(&head.cells, name).is_some());
         let mut hint = None;
         let (is_text, has_label) =
-            (reads_like_text(head, &columns), repeats_a_label(&reading, &columns));
+            (reads_like_text(head, &columns.text), repeats_a_label(&reading, &columns.text));
         let has_number = head.cells.iter().any(|it| it.trim().parse().is_ok_and(f64::is_finite));
         let has_header = match options.header {
             Some(stated) => stated,
@@ -155,9 +166,11 @@ fn repeats_a_label(reading: &Reading, columns: &[usize]) -> bool {
     })
 }
 
-/// The positions of the `wanted` columns among `names`, or a message that lists what there is.
+/// The positions among `names` of the columns that `option` wants, or a message that lists what
+/// there is.
 pub(super) fn choose_columns(
     names: &[impl AsRef<str>],
+    option: &str,
     wanted: &[String],
     are_names: bool,
 ) -> Result<Vec<usize>, String> {
@@ -167,7 +180,8 @@ pub(super) fn choose_columns(
         false => format!("the columns are 1 to {width}, and start {}", list(names)),
     };
     if wanted.is_empty() && width > 1 {
-        return Err(format!("{listing}; say which holds the text with `column`"));
+        let content = if option == "label" { "labels" } else { "text" };
+        return Err(format!("{listing}; say which holds the {content} with `{option}`"));
     }
     if wanted.is_empty() {
         return Ok(vec![0]);
@@ -175,11 +189,11 @@ pub(super) fn choose_columns(
     let choose = |name: &String| {
         let found = if are_names { find_column(names, name) } else { find_number(width, name) };
         let found =
-            found.ok_or_else(|| format!("there is no `column` {}; {listing}", excerpt(name)))?;
+            found.ok_or_else(|| format!("there is no `{option}` {}; {listing}", excerpt(name)))?;
         let twins = names.iter().filter(|other| other.as_ref() == names[found].as_ref()).count();
         if twins > 1 && name.parse::<usize>().is_err() {
             return Err(format!(
-                "{twins} columns are called {}; give `column` a number",
+                "{twins} columns are called {}; give `{option}` a number",
                 excerpt(name)
             ));
         }

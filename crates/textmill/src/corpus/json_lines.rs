@@ -6,7 +6,8 @@ use std::fmt;
 use serde::de::{self, Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::{Map, Value};
 
-use super::header::choose_columns;
+use super::extras::{Columns, Extras};
+use super::labels::from_json;
 use super::table::push_joined;
 use super::{Batch, Lines, ReadOptions};
 use crate::Result;
@@ -15,31 +16,40 @@ use crate::Result;
 const SAMPLE_BYTES: usize = 1 << 16;
 
 pub(super) struct JsonLines {
-    keys: Vec<String>,
+    keys: Keys,
+    has_label: bool,
     has_warned: bool,
 }
 
+/// The fields to pick. All others are skipped without being built.
+struct Keys {
+    text: Vec<String>,
+    /// Those that are carried through, and then the label's.
+    extra: Vec<String>,
+}
+
 impl JsonLines {
-    pub fn open(lines: &mut Lines, options: &ReadOptions) -> Result<Self> {
-        let (mut names, mut bytes) = (Map::new(), SAMPLE_BYTES);
-        loop {
+    pub fn open(lines: &mut Lines, options: &ReadOptions, extras: &Extras) -> Result<Self> {
+        // What a pipe has brought so far is enough if it has all the names.
+        let is_named = extras.wanted(options).iter().all(|name| name.parse::<usize>().is_err());
+        let early = (lines.is_live && is_named).then(|| lines.arrived()).transpose()?;
+        let mut keys = early.and_then(|(sample, _)| Keys::find(sample, options, extras).ok()?);
+        let mut bytes = SAMPLE_BYTES;
+        while keys.is_none() {
             let (sample, is_all) = lines.sample(bytes)?;
-            let objects =
-                sample.lines().filter_map(|line| serde_json::from_str::<Map<_, _>>(line).ok());
-            names.extend(objects.flatten().map(|(name, _)| (name, Value::Null)));
             if is_all || sample.trim_start().contains('\n') {
+                keys = Keys::find(sample, options, extras)
+                    .map_err(|message| lines.fault_ahead(0, message))?;
                 break;
             }
             bytes *= 2;
         }
-        let names: Vec<_> = names.keys().collect();
-        if names.is_empty() {
-            // There is no object to learn from: reading the first line will say what is wrong.
-            return Ok(Self { keys: options.column.clone(), has_warned: false });
-        }
-        let columns = choose_columns(&names, &options.column, true)
-            .map_err(|message| lines.fault_ahead(0, message))?;
-        Ok(Self { keys: columns.iter().map(|&at| names[at].clone()).collect(), has_warned: false })
+        // With no object to learn from, reading the first line will say what is wrong.
+        let keys = keys.unwrap_or_else(|| {
+            let extra = extras.wanted(options).split_off(options.column.len());
+            Keys { text: options.column.clone(), extra }
+        });
+        Ok(Self { keys, has_label: extras.wants_labels, has_warned: false })
     }
 
     /// Adds the next line's document, or counts the line as skipped. False at the end of the file.
@@ -50,24 +60,27 @@ impl JsonLines {
             return Ok(true);
         }
         let mut parser = serde_json::Deserializer::from_str(line);
-        let cells = match parser
-            .deserialize_map(Row(&self.keys))
-            .and_then(|cells| parser.end().map(|()| cells))
-        {
-            Ok(cells) => cells,
-            Err(cause) => {
-                let cause = cause.to_string().replace(" at line 1 column ", " at byte ");
-                return Err(
-                    lines.fault(format!("{cause}; JSON Lines holds one whole object on each line"))
-                );
-            }
-        };
+        let (cells, mut extra) =
+            match parser.deserialize_map(&self.keys).and_then(|cells| parser.end().map(|()| cells))
+            {
+                Ok(cells) => cells,
+                Err(cause) => {
+                    let cause = cause.to_string().replace(" at line 1 column ", " at byte ");
+                    return Err(lines.fault(format!(
+                        "{cause}; JSON Lines holds one whole object on each line"
+                    )));
+                }
+            };
         let missing = cells.iter().position(Option::is_none);
         push_joined(batch, cells.into_iter().flatten());
+        if let Some(label) = extra.pop_if(|_| self.has_label) {
+            batch.labels.push(from_json(label).map_err(|message| lines.fault(message))?);
+        }
+        batch.kept.append(&mut extra);
         if let Some(at) = missing.filter(|_| !self.has_warned) {
             let hint = format!(
                 "there is no field {:?} here; rows without it count as empty",
-                self.keys[at]
+                self.keys.text[at]
             );
             batch.hints.push(lines.fault(hint).to_string());
             self.has_warned = true;
@@ -76,29 +89,58 @@ impl JsonLines {
     }
 }
 
-/// Picks some fields of an object, and skips the rest without building them.
-struct Row<'a>(&'a [String]);
+impl Keys {
+    /// `None` if `sample` has no object with a field.
+    fn find(sample: &str, options: &ReadOptions, extras: &Extras) -> Result<Option<Self>, String> {
+        let objects =
+            sample.lines().filter_map(|line| serde_json::from_str::<Map<_, _>>(line).ok());
+        let names = Map::from_iter(objects.flatten().map(|(name, _)| (name, Value::Null)));
+        let names: Vec<_> = names.keys().collect();
+        if names.is_empty() {
+            return Ok(None);
+        }
+        let Columns { text, label, kept } = extras.choose(&names, options, true)?;
+        let name = |&at: &usize| names[at].clone();
+        let extra = kept.iter().chain(&label).map(name).collect();
+        Ok(Some(Self { text: text.iter().map(name).collect(), extra }))
+    }
+}
 
-impl<'de> Visitor<'de> for Row<'_> {
-    type Value = Vec<Option<Cow<'de, str>>>;
+impl<'de> Visitor<'de> for &Keys {
+    type Value = (Vec<Option<Cow<'de, str>>>, Vec<Value>);
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("an object")
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-        let mut cells = vec![None; self.0.len()];
+        let (mut cells, mut extra) =
+            (vec![None; self.text.len()], vec![Value::Null; self.extra.len()]);
         while let Some(key) = map.next_key_seed(Cell)? {
-            let mut places = (0..cells.len()).filter(|&at| self.0[at] == key);
-            let Some(first) = places.next() else {
+            let is_text = self.text.iter().any(|it| *it == key);
+            if self.extra.iter().any(|it| *it == key) {
+                let value: Value = map.next_value()?;
+                if is_text {
+                    let cell = value.clone().deserialize_any(Cell).map_err(de::Error::custom)?;
+                    put(&self.text, &key, &mut cells, Some(cell));
+                }
+                put(&self.extra, &key, &mut extra, value);
+            } else if is_text {
+                put(&self.text, &key, &mut cells, Some(map.next_value_seed(Cell)?));
+            } else {
                 map.next_value::<IgnoredAny>()?;
-                continue;
-            };
-            cells[first] = Some(map.next_value_seed(Cell)?);
-            places.for_each(|again| cells[again] = cells[first].clone());
+            }
         }
-        Ok(cells)
+        Ok((cells, extra))
     }
+}
+
+/// Sets each of `values` that has this key.
+fn put<T: Clone>(keys: &[String], key: &str, values: &mut [T], value: T) {
+    let mut places = (0..keys.len()).filter(|&at| keys[at] == key);
+    let Some(first) = places.next() else { return };
+    values[first] = value;
+    places.for_each(|again| values[again] = values[first].clone());
 }
 
 /// Reads a value as text. Null is empty.

@@ -19,6 +19,8 @@ pub(crate) struct Lines {
     /// The bytes of `text` that have been taken.
     taken: usize,
     lines_taken: u64,
+    /// The stream is a pipe whose writer may be waiting for an answer.
+    pub is_live: bool,
 }
 
 impl Lines {
@@ -36,6 +38,7 @@ impl Lines {
             text: String::new(),
             taken: 0,
             lines_taken: 0,
+            is_live: false,
         })
     }
 
@@ -109,6 +112,22 @@ impl Lines {
         let end =
             (0..=bytes.min(ahead.len())).rfind(|&end| ahead.is_char_boundary(end)).unwrap_or(0);
         Ok((&ahead[..end], end == ahead.len()))
+    }
+
+    /// Whether the next line has yet to come in.
+    pub fn would_wait(&self) -> bool {
+        let (ahead, is_all) = self.ahead();
+        !is_all && memchr(b'\n', ahead.as_bytes()).is_none()
+    }
+
+    /// What has come in once there is a whole line, and whether the stream ends with it.
+    pub fn arrived(&mut self) -> Result<(&str, bool)> {
+        let mut searched = 0;
+        while !self.ahead().0[searched..].contains('\n') && !self.ahead().1 {
+            searched = self.ahead().0.len();
+            self.fill()?;
+        }
+        Ok(self.ahead())
     }
 
     /// Takes `bytes` bytes of the text ahead.

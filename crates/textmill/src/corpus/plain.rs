@@ -1,30 +1,39 @@
 //! Documents in plain text.
 
-use super::{Batch, DocumentUnit, Lines, ReadOptions};
+use super::extras::Extras;
+use super::{Batch, DocumentUnit, Label, Lines, ReadOptions};
 use crate::Result;
 
+pub(super) struct Plain {
+    end: End,
+    /// The label of a document that has no `__label__` word.
+    folder: Option<Label>,
+}
+
 /// Where documents end.
-pub(super) enum Plain {
+enum End {
     Unit(DocumentUnit),
     Separator(String),
 }
 
 impl Plain {
-    pub fn new(options: &ReadOptions, is_in_folder: bool) -> Self {
+    pub fn new(options: &ReadOptions, is_in_folder: bool, folder: Option<Label>) -> Self {
         let usual = if is_in_folder { DocumentUnit::File } else { DocumentUnit::Line };
-        match &options.separator {
-            Some(line) => Self::Separator(line.trim_end().into()),
-            None => Self::Unit(options.documents.unwrap_or(usual)),
-        }
+        let end = match &options.separator {
+            Some(line) => End::Separator(line.trim_end().into()),
+            None => End::Unit(options.documents.unwrap_or(usual)),
+        };
+        Self { end, folder }
     }
 
     /// Adds the next document, if there is one. False at the end of the file.
-    pub fn read(&self, lines: &mut Lines, batch: &mut Batch) -> Result<bool> {
-        if let Self::Unit(DocumentUnit::Line) = self {
+    pub fn read(&self, lines: &mut Lines, extras: &Extras, batch: &mut Batch) -> Result<bool> {
+        if let End::Unit(DocumentUnit::Line) = self.end {
             let is_first = lines.number() == 0;
             let Some(line) = lines.next_line()? else { return Ok(false) };
-            batch.push(line);
-            if is_first && line.contains('\r') && lines.sample(1)?.0.is_empty() {
+            let has_cr = is_first && line.contains('\r');
+            self.push(line, extras, batch).map_err(|message| lines.fault(message))?;
+            if has_cr && lines.sample(1)?.0.is_empty() {
                 let message =
                     "its lines end in a bare CR, so it is one document; save it with LF or CRLF";
                 batch.hints.push(format!("{}: {message}", lines.path().display()));
@@ -35,9 +44,9 @@ impl Plain {
         let mut document = String::new();
         let is_ended = loop {
             let Some(line) = lines.next_line()? else { break false };
-            match self {
-                Self::Separator(separator) if line.trim_end() == separator => break true,
-                Self::Unit(DocumentUnit::Paragraph) if line.trim_end().is_empty() => {
+            match &self.end {
+                End::Separator(separator) if line.trim_end() == separator => break true,
+                End::Unit(DocumentUnit::Paragraph) if line.trim_end().is_empty() => {
                     if !document.is_empty() {
                         break true;
                     }
@@ -46,10 +55,21 @@ impl Plain {
             }
         };
         document.pop();
-        if is_ended || !document.trim().is_empty() || matches!(self, Self::Unit(DocumentUnit::File))
+        if is_ended
+            || !document.trim().is_empty()
+            || matches!(self.end, End::Unit(DocumentUnit::File))
         {
-            batch.push(&document);
+            self.push(&document, extras, batch).map_err(|message| lines.fault(message))?;
         }
         Ok(is_ended)
+    }
+
+    fn push(&self, text: &str, extras: &Extras, batch: &mut Batch) -> Result<(), String> {
+        let (rest, label) = extras.split_marks(text)?.unzip();
+        batch.push(rest.as_deref().unwrap_or(text));
+        if extras.wants_labels {
+            batch.labels.push(label.unwrap_or_else(|| self.folder.clone()));
+        }
+        Ok(())
     }
 }

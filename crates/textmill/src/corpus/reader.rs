@@ -7,10 +7,11 @@ use std::sync::Arc;
 
 use walkdir::WalkDir;
 
+use super::extras::Extras;
 use super::json_lines::JsonLines;
 use super::plain::Plain;
 use super::table::Table;
-use super::{Batch, Documents, InputFormat, Lines, ReadOptions};
+use super::{Batch, Documents, Examples, InputFormat, Label, Lines, ReadOptions};
 use crate::files::compression::Compression;
 use crate::files::extension;
 use crate::{Error, Result};
@@ -37,6 +38,10 @@ struct Input {
     path: PathBuf,
     bytes: u64,
     is_in_folder: bool,
+    /// The name of the folder that stands for its class.
+    folder: Option<Label>,
+    /// It is no regular file, so reading it may wait.
+    is_pipe: bool,
 }
 
 impl Reader {
@@ -61,9 +66,37 @@ impl Reader {
 
     /// Starts to read.
     pub fn documents(&self) -> Documents<'static> {
+        self.walk(Extras::default())
+    }
+
+    /// Starts to read documents with their labels. Those of a table are in the column `label`, by
+    /// default the one of that name. Those of plain text are its `__label__` words, or else the
+    /// names of its folders.
+    pub fn examples(&self, label: Option<String>) -> Examples<'static> {
+        let extras = Extras { wants_labels: true, label, strips_marks: true, ..Extras::default() };
+        Examples { documents: self.walk(extras), given: None }
+    }
+
+    /// Starts to read documents without their `__label__` words.
+    pub fn unlabelled(&self) -> Documents<'static> {
+        self.walk(Extras { strips_marks: true, ..Extras::default() })
+    }
+
+    /// [`Self::unlabelled`] with the cells of the columns `keep`. A batch from a pipe ends where
+    /// reading would wait.
+    pub(crate) fn live(&self, keep: &[String]) -> Documents<'static> {
+        let (keep, is_live) = (keep.into(), self.has_pipe());
+        self.walk(Extras { keep, is_live, strips_marks: true, ..Extras::default() })
+    }
+
+    pub(crate) fn has_pipe(&self) -> bool {
+        self.inputs.iter().any(|input| input.is_pipe)
+    }
+
+    fn walk(&self, extras: Extras) -> Documents<'static> {
         let total_bytes = self.inputs.iter().map(|input| input.bytes).sum();
         let mut walk =
-            Walk { reader: self.clone(), next: 0, open: None, done_bytes: 0, total_bytes };
+            Walk { reader: self.clone(), extras, next: 0, open: None, done_bytes: 0, total_bytes };
         Documents::from_batches(std::iter::from_fn(move || walk.next_batch().transpose()), None)
     }
 }
@@ -80,8 +113,8 @@ fn list(path: &Path, inputs: &mut Vec<Input>) -> Result<()> {
         .transpose()
         .map_err(Error::io(path))?;
     if !found.as_ref().is_some_and(fs::Metadata::is_dir) {
-        let bytes = found.map_or(0, |found| found.len());
-        inputs.push(Input { path: path.into(), bytes, is_in_folder: false });
+        let (bytes, is_pipe) = found.map_or((0, true), |found| (found.len(), !found.is_file()));
+        inputs.push(Input { path: path.into(), bytes, is_in_folder: false, folder: None, is_pipe });
         return Ok(());
     }
     let before = inputs.len();
@@ -98,18 +131,31 @@ fn list(path: &Path, inputs: &mut Vec<Input>) -> Result<()> {
         let entry = entry.map_err(unreadable)?;
         if entry.file_type().is_file() {
             let bytes = entry.metadata().map_err(unreadable)?.len();
-            inputs.push(Input { path: entry.into_path(), bytes, is_in_folder: true });
+            let below = entry.path().ancestors().nth(entry.depth() - 1);
+            let folder = below.filter(|_| entry.depth() > 1).and_then(name_of);
+            let path = entry.into_path();
+            inputs.push(Input { path, bytes, is_in_folder: true, folder, is_pipe: false });
         }
     }
     if inputs.len() == before {
         return Err(Error::in_file(path, "this folder holds no files to read"));
     }
+    // A folder with no others in it is a class itself. Beside others, a file is no example.
+    if inputs[before..].iter().all(|input| input.folder.is_none()) {
+        let own = name_of(path).or_else(|| name_of(&path.canonicalize().ok()?));
+        inputs[before..].iter_mut().for_each(|input| input.folder = own.clone());
+    }
     Ok(())
+}
+
+fn name_of(folder: &Path) -> Option<Label> {
+    Label::parse(&folder.file_name()?.to_string_lossy())
 }
 
 /// One pass over a [`Reader`].
 struct Walk {
     reader: Reader,
+    extras: Extras,
     next: usize,
     open: Option<OpenFile>,
     done_bytes: u64,
@@ -148,11 +194,17 @@ impl Walk {
         while !batch.is_full() {
             let Some(OpenFile { lines, parser, .. }) = &mut self.open else {
                 let Some(input) = self.reader.inputs.get(self.next) else { break };
-                self.open = Some(open(input, &self.reader.options, batch)?);
+                if self.extras.is_live && input.is_pipe && !batch.is_empty() {
+                    break;
+                }
+                self.open = Some(open(input, &self.reader.options, &self.extras, batch)?);
                 continue;
             };
+            if lines.is_live && !batch.is_empty() && lines.would_wait() {
+                break;
+            }
             let has_more = match parser {
-                Parser::Plain(plain) => plain.read(lines, batch)?,
+                Parser::Plain(plain) => plain.read(lines, &self.extras, batch)?,
                 Parser::Table(table) => table.read(lines, batch)?,
                 Parser::JsonLines(json) => json.read(lines, batch)?,
                 Parser::Empty => false,
@@ -166,7 +218,12 @@ impl Walk {
     }
 }
 
-fn open(input: &Input, options: &ReadOptions, batch: &mut Batch) -> Result<OpenFile> {
+fn open(
+    input: &Input,
+    options: &ReadOptions,
+    extras: &Extras,
+    batch: &mut Batch,
+) -> Result<OpenFile> {
     let (path, encoding) = (&input.path, options.resolved_encoding()?);
     let (file, mut lines) = if path == Path::new("-") {
         (None, Lines::new(Path::new("standard input"), io::stdin(), encoding)?)
@@ -174,20 +231,32 @@ fn open(input: &Input, options: &ReadOptions, batch: &mut Batch) -> Result<OpenF
         let file = Arc::new(File::open(path).map_err(Error::io(path))?);
         (Some(file.clone()), Lines::new(path, file, encoding)?)
     };
+    lines.is_live = extras.is_live && input.is_pipe;
     let mut table = |lines: &mut Lines, delimiter| {
-        Table::open(lines, delimiter, options, batch)
+        Table::open(lines, delimiter, options, extras, batch)
             .map(|table| table.map_or(Parser::Empty, Parser::Table))
     };
-    let parser = match format(&mut lines, options)? {
-        InputFormat::Text => Parser::Plain(Plain::new(options, input.is_in_folder)),
+    let parser = match format(&mut lines, options, extras)? {
+        InputFormat::Text if extras.asks_for_table() => {
+            let message = "plain text has no columns; leave out `label` and `keep`";
+            return Err(Error::in_file(lines.path(), message));
+        }
+        InputFormat::Text => {
+            Parser::Plain(Plain::new(options, input.is_in_folder, input.folder.clone()))
+        }
         InputFormat::Csv => table(&mut lines, b',')?,
         InputFormat::Tsv => table(&mut lines, b'\t')?,
-        InputFormat::Jsonl => Parser::JsonLines(JsonLines::open(&mut lines, options)?),
+        InputFormat::Jsonl => Parser::JsonLines(JsonLines::open(&mut lines, options, extras)?),
     };
     Ok(OpenFile { file, lines, parser })
 }
 
-fn format(lines: &mut Lines, options: &ReadOptions) -> Result<InputFormat> {
+fn start(lines: &mut Lines) -> Result<&str> {
+    let is_enough = lines.is_live && !lines.arrived()?.0.trim_start().is_empty();
+    Ok(if is_enough { lines.ahead().0 } else { lines.sample(64)?.0 })
+}
+
+fn format(lines: &mut Lines, options: &ReadOptions, extras: &Extras) -> Result<InputFormat> {
     if let Some(stated) = options.format {
         return Ok(stated);
     }
@@ -195,8 +264,8 @@ fn format(lines: &mut Lines, options: &ReadOptions) -> Result<InputFormat> {
         "csv" => InputFormat::Csv,
         "tsv" | "tab" => InputFormat::Tsv,
         "jsonl" | "ndjson" | "json" => InputFormat::Jsonl,
-        _ if !options.asks_for_table() => InputFormat::Text,
-        _ if lines.sample(64)?.0.trim_start().starts_with('{') => InputFormat::Jsonl,
+        _ if !options.asks_for_table() && !extras.asks_for_table() => InputFormat::Text,
+        _ if start(lines)?.trim_start().starts_with('{') => InputFormat::Jsonl,
         _ => InputFormat::Tsv,
     };
     if format != InputFormat::Text && options.asks_for_text() {

@@ -1,8 +1,9 @@
 //! Documents in the columns of a CSV or TSV file.
 
+use super::extras::{Columns, Extras};
 use super::header::Header;
 use super::records::{Dialect, Field, Parsed};
-use super::{Batch, Lines, Quoting, ReadOptions};
+use super::{Batch, Label, Lines, Quoting, ReadOptions};
 use crate::Result;
 
 /// How far to look ahead for the layout of a table.
@@ -15,7 +16,7 @@ pub(super) struct Table {
     /// False for a tab-separated file until its first quote shows what quotes mean in it.
     is_quoting_known: bool,
     width: usize,
-    columns: Vec<usize>,
+    columns: Columns,
     fields: Vec<Field>,
 }
 
@@ -25,20 +26,32 @@ impl Table {
         lines: &mut Lines,
         likely_delimiter: u8,
         options: &ReadOptions,
+        extras: &Extras,
         batch: &mut Batch,
     ) -> Result<Option<Self>> {
         let mut delimiters = vec![likely_delimiter];
         delimiters.extend(b"\t;,".iter().filter(|&&other| other != likely_delimiter));
         let delimiters = options.delimiter_byte()?.map_or(delimiters, |stated| vec![stated]);
 
+        // A first line that has all the names, or whose layout was stated, is enough for a pipe.
+        let wanted = extras.wanted(options);
+        let is_plain = !wanted.is_empty() && wanted.iter().all(|it| it.parse::<usize>().is_err())
+            || options.header.is_some() && options.delimiter.is_some();
+        let early = (lines.is_live && is_plain).then(|| lines.arrived()).transpose()?;
+        let mut early = early.and_then(|(sample, is_all)| {
+            Header::find(sample, is_all, &delimiters, options, extras).ok().flatten()
+        });
         let mut bytes = SAMPLE_BYTES;
         let found = loop {
+            if early.is_some() {
+                break Ok(early.take());
+            }
             let (sample, is_all) = lines.sample(bytes)?;
             if sample.trim_end().contains('\r') && !sample.contains('\n') {
                 return Err(lines
                     .fault_ahead(0, "the lines end in a bare CR; save the file with LF or CRLF"));
             }
-            match Header::find(sample, is_all, &delimiters, options) {
+            match Header::find(sample, is_all, &delimiters, options, extras) {
                 Ok(None) if !is_all => bytes *= 2,
                 found => break found,
             }
@@ -83,7 +96,10 @@ impl Table {
             );
             return Err(lines.fault_ahead(0, message));
         } else {
-            push_joined(batch, self.columns.iter().map(|&column| self.fields[column].text(record)));
+            let cell = |&column: &usize| self.fields[column].text(record);
+            push_joined(batch, self.columns.text.iter().map(cell));
+            batch.labels.extend(self.columns.label.iter().map(|it| Label::parse(&cell(it))));
+            batch.kept.extend(self.columns.kept.iter().map(|it| cell(it).into()));
         }
         lines.advance(len);
         Ok(true)
@@ -96,6 +112,9 @@ impl Table {
             match self.dialect.parse(text, is_all, &mut self.fields) {
                 Parsed::Record(0) => return Ok(None),
                 Parsed::Record(len) => return Ok(Some(len)),
+                Parsed::Incomplete if lines.is_live && text.len() < SAMPLE_BYTES => {
+                    lines.look_ahead(text.len() + 1)?;
+                }
                 Parsed::Incomplete => lines.look_ahead(2 * text.len() + 1)?,
                 Parsed::BadQuote(offset) => {
                     let message = format!(

@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use super::{IdType, Values};
+use crate::error::require;
 use crate::files::format_of;
 use crate::files::npy::{Array, write_npz};
 use crate::files::text::{push_float, push_integer};
-use crate::{Output, Result, Run};
+use crate::{Label, Labels, Output, Result, Run};
 
 /// A sparse matrix in compressed rows, with each row's columns in order.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,7 +25,7 @@ pub struct Matrix {
 /// How a matrix is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MatrixFormat {
-    /// A row a line: the label 0, then `column:value` with columns from 1.
+    /// A row a line: a label, 0 by default, then `column:value` with columns from 1.
     Svmlight,
     /// Matrix Market coordinates.
     MatrixMarket,
@@ -100,18 +101,53 @@ impl Matrix {
             );
             output.write(header.as_bytes())?;
         }
+        self.write_rows(format, &|_| "0", output, run)
+    }
+
+    /// Writes svmlight with each row's label. A label that is no number is written as its place
+    /// among the classes, from 0.
+    ///
+    /// # Errors
+    /// If a row has no label, or writing fails.
+    pub fn write_labelled(&self, labels: &Labels, output: &mut Output, run: &Run) -> Result<()> {
+        let gap = (0..self.rows()).find(|&row| labels.ids.get(row).is_none_or(Option::is_none));
+        require!(
+            gap.is_none(),
+            "document {} has no label, and svmlight needs one for each; fill it in",
+            gap.unwrap_or(0) + 1
+        );
+        let numbers = labels.classes.iter().zip(0..).map(|(label, place)| match label {
+            Label::Integer(number) => number.to_string(),
+            other => other.as_number().unwrap_or(place.into()).to_string(),
+        });
+        let numbers = Vec::from_iter(numbers);
+        let label = |row: usize| &*numbers[labels.ids[row].unwrap_or(0) as usize];
+        self.write_rows(MatrixFormat::Svmlight, &label, output, run)
+    }
+
+    fn write_rows<'a>(
+        &self,
+        format: MatrixFormat,
+        label: &(dyn Fn(usize) -> &'a str + Sync),
+        output: &mut Output,
+        run: &Run,
+    ) -> Result<()> {
+        let (rows, size) = (self.rows(), self.indices.len());
         let step = (1 << 15) * rows / (size + rows + 1) + 1;
         let render = |first: usize| {
             let mut text = Vec::new();
-            (first..rows.min(first + step)).for_each(|row| self.render(row, format, &mut text));
+            (first..rows.min(first + step))
+                .for_each(|row| self.render(row, label(row), format, &mut text));
             Ok(text)
         };
         run.map("writing", (0..rows).step_by(step), render, |text| output.write(&text))
     }
 
-    fn render(&self, row: usize, format: MatrixFormat, text: &mut Vec<u8>) {
+    fn render(&self, row: usize, label: &str, format: MatrixFormat, text: &mut Vec<u8>) {
         let is_svmlight = format == MatrixFormat::Svmlight;
-        text.extend(is_svmlight.then_some(b'0'));
+        if is_svmlight {
+            text.extend(label.bytes());
+        }
         for at in self.indptr[row]..self.indptr[row + 1] {
             if !is_svmlight {
                 push_integer(text, row + 1);

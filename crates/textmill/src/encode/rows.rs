@@ -14,7 +14,7 @@ use crate::{Ragged, Result, Run};
 
 /// Sorts each row, and returns its number of distinct columns.
 /// With `sign_bits` 1, the lowest bit of an id is a sign.
-pub(super) fn sort(rows: RowsMut, sign_bits: u32, run: &Run) -> Vec<u32> {
+pub(super) fn sort(rows: &mut RowsMut, sign_bits: u32, run: &Run) -> Vec<u32> {
     let (mut sorter, level, mut unknown) = (Sorter::default(), Level::current(), 0);
     let sizes = rows.ranges().map(|range| {
         let row = &mut rows.values[range];
@@ -102,35 +102,51 @@ impl Assembly<'_, '_> {
 
     fn fill<T: Number>(&self, rows: RowsMut, values: &mut [T]) {
         textmill_kernels::will_write(values);
-        let (sign_bits, mut filled) = (self.sign_bits, 0);
-        let (mut columns, mut sums, mut weights) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut counter, mut filled) = (Counter::default(), 0);
         for range in rows.ranges() {
-            let (length, known) = (range.len(), known(&rows.values[range]));
-            let Some(first) = known.first() else { continue };
-            if columns.len() < known.len() {
-                columns.resize(known.len(), 0);
-                sums.resize(known.len() + 1, 0);
-            }
-            // The running sum at the end of each run of equal columns, without a branch on them.
-            let (run_columns, run_sums) = (&mut columns[..known.len()], &mut sums[1..=known.len()]);
-            let (mut at, mut sum, mut last) = (0, 0i64, first >> sign_bits);
-            for &id in known {
-                let column = id >> sign_bits;
-                at += usize::from(column != last);
-                sum += 1 - 2 * i64::from(id & sign_bits);
-                (run_columns[at], run_sums[at], last) = (column, sum, column);
-            }
-            let (columns, place) = (&columns[..=at], filled..=filled + at);
-            weights.clear();
-            weights.extend(sums[..at + 2].windows(2).map(|pair| (pair[1] - pair[0]) as f64));
-            self.weigher.weigh(columns, &mut weights, length);
+            let (columns, weights) =
+                counter.weigh(&rows.values[range], self.sign_bits, self.weigher);
+            let place = filled..filled + columns.len();
             rows.values[place.clone()].copy_from_slice(columns);
             values[place]
                 .iter_mut()
-                .zip(&weights)
+                .zip(weights)
                 .for_each(|(it, &weight)| *it = T::from_f64(weight));
             filled += columns.len();
         }
+    }
+}
+
+/// Scratch space for turning sorted rows into columns and weights.
+#[derive(Default)]
+pub(super) struct Counter {
+    columns: Vec<u32>,
+    sums: Vec<i64>,
+    weights: Vec<f64>,
+}
+
+impl Counter {
+    /// The distinct columns of a sorted row, and their weights.
+    pub fn weigh(&mut self, row: &[u32], sign_bits: u32, weigher: &Weigher) -> (&[u32], &[f64]) {
+        let (Self { columns, sums, weights }, known) = (self, known(row));
+        let Some(first) = known.first() else { return (&[], &[]) };
+        if columns.len() < known.len() {
+            columns.resize(known.len(), 0);
+            sums.resize(known.len() + 1, 0);
+        }
+        // The running sum at the end of each run of equal columns, without a branch on them.
+        let (run_columns, run_sums) = (&mut columns[..known.len()], &mut sums[1..=known.len()]);
+        let (mut at, mut sum, mut last) = (0, 0i64, first >> sign_bits);
+        for &id in known {
+            let column = id >> sign_bits;
+            at += usize::from(column != last);
+            sum += 1 - 2 * i64::from(id & sign_bits);
+            (run_columns[at], run_sums[at], last) = (column, sum, column);
+        }
+        weights.clear();
+        weights.extend(sums[..at + 2].windows(2).map(|pair| (pair[1] - pair[0]) as f64));
+        weigher.weigh(&columns[..=at], weights, row.len());
+        (&columns[..=at], weights)
     }
 }
 

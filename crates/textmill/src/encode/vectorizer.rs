@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use super::rows::{assemble, sort};
+use super::rows::{Counter, assemble, sort};
 use super::weight::Weigher;
 use super::{Matrix, Tf, Weighting};
+use crate::buffers::RowsMut;
 use crate::error::require;
 use crate::files::container::{Container, Writer};
 use crate::options::options;
@@ -110,18 +111,31 @@ impl Vectorizer {
     /// If an option is not valid, or asks for an idf or for hashing.
     pub fn with_vocab(
         tokenizer: &Tokenizer,
-        mut options: VectorizerOptions,
+        options: VectorizerOptions,
         vocab: Arc<Vocab>,
     ) -> Result<Self> {
-        let lexicon = Lexicon::new(options.resolve(tokenizer)?, Ids::Vocab(vocab));
         require!(
             !options.weighting.uses_idf() && options.n_features.is_none(),
             "an idf or hashing needs a fit"
         );
-        Ok(Self { options, is_fixed: true, lexicon, idf: None, documents: 0, terms: 0 })
+        Self::with_counts(tokenizer, options, vocab, 0)
     }
 
-    fn fit_with<'a>(
+    /// [`Vectorizer::with_vocab`] with an idf, from the vocabulary's counts in this many documents.
+    pub(crate) fn with_counts(
+        tokenizer: &Tokenizer,
+        mut options: VectorizerOptions,
+        vocab: Arc<Vocab>,
+        documents: u64,
+    ) -> Result<Self> {
+        let (rules, weighting) = (options.resolve(tokenizer)?, &options.weighting);
+        let idf = weighting.uses_idf().then(|| weighting.idf(vocab.document_counts(), documents));
+        let lexicon = Lexicon::new(rules, Ids::Vocab(vocab));
+        Ok(Self { options, is_fixed: true, lexicon, idf, documents, terms: 0 })
+    }
+
+    /// With `keeps_ids`, the corpus that it returns is the documents, which need no second reading.
+    pub(crate) fn fit_with<'a>(
         tokenizer: &Tokenizer,
         mut options: VectorizerOptions,
         documents: Documents<'a>,
@@ -177,10 +191,35 @@ impl Vectorizer {
             "the idf must have a value for each of the {columns} columns"
         );
         let (rows, sizes) =
-            self.lexicon.collect(corpus.into(), run, |rows| sort(rows, sign_bits, run))?;
+            self.lexicon.collect(corpus.into(), run, |mut rows| sort(&mut rows, sign_bits, run))?;
+        assemble(rows, &sizes, columns, sign_bits, &self.weigher(idf), run)
+    }
+
+    /// [`Vectorizer::transform`] without the matrix. On some thread, `visit` adds the columns and
+    /// weights of each row to the result of its batch; `sink` gets the results in order.
+    pub(crate) fn stream<'a, T: Default + Send>(
+        &self,
+        corpus: impl Into<Corpus<'a>>,
+        run: &Run,
+        visit: impl Fn(&mut T, &[u32], &[f64]) -> Result<()> + Sync,
+        sink: impl FnMut(T) -> Result<()>,
+    ) -> Result<()> {
+        let (weigher, sign_bits) = (self.weigher(self.idf()), self.options.alternate_sign.into());
+        let work = |mut rows: RowsMut| {
+            sort(&mut rows, sign_bits, run);
+            let (mut counter, mut result) = (Counter::default(), T::default());
+            for row in rows.iter() {
+                let (columns, weights) = counter.weigh(row, sign_bits, &weigher);
+                visit(&mut result, columns, weights)?;
+            }
+            Ok(result)
+        };
+        self.lexicon.stream(corpus.into(), run, work, sink)
+    }
+
+    fn weigher<'a>(&'a self, idf: Option<&'a [f64]>) -> Weigher<'a> {
         let average_length = self.terms.max(1) as f64 / self.documents.max(1) as f64;
-        let weigher = Weigher { weighting: &self.options.weighting, idf, average_length };
-        assemble(rows, &sizes, columns, sign_bits, &weigher, run)
+        Weigher { weighting: &self.options.weighting, idf, average_length }
     }
 
     /// The number of columns.
@@ -196,6 +235,11 @@ impl Vectorizer {
     /// Each column's inverse document frequency, for TF-IDF and BM25.
     pub fn idf(&self) -> Option<&[f64]> {
         self.idf.as_deref()
+    }
+
+    /// The number of documents that it was fitted on.
+    pub(crate) fn documents(&self) -> u64 {
+        self.documents
     }
 
     /// The tokenizer.

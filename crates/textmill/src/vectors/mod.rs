@@ -1,6 +1,7 @@
 //! Word vectors in; neighbours, scores and files out.
 
 mod align;
+mod best;
 mod dense;
 mod documents;
 mod evaluate;
@@ -14,6 +15,7 @@ use std::ops::Range;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 
+pub(crate) use best::Best;
 pub use dense::Dense;
 pub use documents::Averaging;
 pub use evaluate::{Evaluation, Section};

@@ -63,8 +63,12 @@ pub(super) struct Target {
     /// One for [`Objective::Add`]; else the positive ones and then the negative.
     pub directions: Vec<Vec<f32>>,
     /// `None` for [`Objective::Add`].
-    positives: Option<usize>,
+    pub positives: Option<usize>,
     pub left_out: Vec<u32>,
+    /// The lowest score of a hit.
+    pub least: f32,
+    /// Rows with no direction are no hits.
+    pub skips_zeros: bool,
 }
 
 impl Vectors {
@@ -98,12 +102,10 @@ impl Target {
         objective: Objective,
         left_out: Vec<u32>,
     ) -> Self {
+        let (least, skips_zeros) = (f32::MIN, false);
         if objective == Objective::Mul {
-            return Self {
-                directions: vectors.iter().map(|it| unit(it)).collect(),
-                positives: Some(positives),
-                left_out,
-            };
+            let directions = vectors.iter().map(|it| unit(it)).collect();
+            return Self { directions, positives: Some(positives), left_out, least, skips_zeros };
         }
         let mut sum = vec![0.0; vectors[0].len()];
         for (at, vector) in vectors.iter().enumerate() {
@@ -111,7 +113,7 @@ impl Target {
                 .zip(vector)
                 .for_each(|(sum, value)| *sum += if at < positives { *value } else { -value });
         }
-        Self { directions: vec![unit(&sum)], positives: None, left_out }
+        Self { directions: vec![unit(&sum)], positives: None, left_out, least, skips_zeros }
     }
 
     pub fn score(&self, row: &[f32]) -> f32 {

@@ -3,63 +3,19 @@
 //! A scan is bound by memory, so it reads an 8-bit copy. Each estimate has a known error, and only a
 //! row that could be among the best is scored exactly. The answer is that of a full scan.
 
-use std::cmp::{Ordering, Reverse};
-use std::collections::BinaryHeap;
 use std::ops::Range;
 use std::sync::atomic;
 
 use textmill_kernels::{Level, Probe, SLAB, Slab};
 
 use super::query::Target;
-use super::{Query, SearchOptions, Vectors};
+use super::{Best, Objective, Query, SearchOptions, Vectors, cosine, unit};
 use crate::{Result, Run};
 
 /// The queries that scan a slab while it is in the cache.
 const TILE: usize = 64;
 /// The fewest values that are worth another thread.
 const THREAD_VALUES: usize = 1 << 22;
-
-/// A greater hit is better. Of equal scores, the earlier row is.
-#[derive(Clone, Copy, PartialEq)]
-struct Hit {
-    score: f32,
-    row: u32,
-}
-
-impl Eq for Hit {}
-
-impl Ord for Hit {
-    fn cmp(&self, other: &Self) -> Ordering {
-        self.score.total_cmp(&other.score).then(other.row.cmp(&self.row))
-    }
-}
-
-impl PartialOrd for Hit {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-/// The best hits so far.
-struct Best {
-    hits: BinaryHeap<Reverse<Hit>>,
-    most: usize,
-    /// A row that scores less has no chance.
-    floor: f32,
-}
-
-impl Best {
-    fn offer(&mut self, vectors: &Vectors, target: &Target, row: usize) {
-        let hit = Hit { score: target.score(vectors.row(row as u32)), row: row as u32 };
-        if hit.score >= self.floor && !target.left_out.contains(&hit.row) {
-            self.hits.push(Reverse(hit));
-            if self.hits.len() > self.most {
-                self.hits.pop();
-                self.floor = self.hits.peek().map_or(f32::INFINITY, |worst| worst.0.score);
-            }
-        }
-    }
-}
 
 impl Vectors {
     /// For each query, the rows and scores of its neighbours, best first.
@@ -77,6 +33,41 @@ impl Vectors {
             .map(|query| self.target(query, options.method))
             .collect::<Result<_>>()?;
         self.search(&targets, options.topn, options.restrict_vocab, run)
+    }
+
+    /// For each of `queries`, end to end, the `topn` rows with the greatest cosines from `least` up.
+    /// With `are_own`, they are these vectors, and none finds itself. A vector of zeros finds nothing
+    /// and is never found.
+    pub(crate) fn nearest_rows(
+        &self,
+        queries: &[f32],
+        are_own: bool,
+        topn: usize,
+        least: f32,
+        run: &Run,
+    ) -> Result<Vec<Vec<(u32, f32)>>> {
+        let target = |(row, query): (u32, &[f32])| Target {
+            least: if is_zero(query) { f32::INFINITY } else { least },
+            skips_zeros: true,
+            ..Target::new(
+                vec![query.into()],
+                1,
+                Objective::Add,
+                are_own.then_some(row).into_iter().collect(),
+            )
+        };
+        self.search(
+            &Vec::from_iter((0..).zip(queries.chunks(self.size)).map(target)),
+            topn,
+            None,
+            run,
+        )
+    }
+
+    /// The cosine of `query` with each row.
+    pub(crate) fn cosines(&self, query: &[f32]) -> Vec<f32> {
+        let direction = unit(query);
+        self.values().chunks(self.size).map(|row| cosine(&direction, row)).collect()
     }
 
     pub(super) fn search(
@@ -101,16 +92,14 @@ impl Vectors {
             let tile = &targets[first..targets.len().min(first + TILE)];
             Ok((first, self.scan(tile, slabs, start..rows.min(start + share), topn, run)?))
         };
-        let mut found = vec![Vec::new(); targets.len()];
+        let mut found = Vec::from_iter(targets.iter().map(|it| Best::new(topn, it.least)));
         run.map("searching", 0..tiles * shares, scan, |(first, bests)| {
-            found[first..].iter_mut().zip(bests).for_each(|(hits, best)| hits.extend(best.hits));
+            for (all, best) in found[first..].iter_mut().zip(bests) {
+                best.finish().into_iter().for_each(|(row, score)| all.offer(row, score));
+            }
             Ok(())
         })?;
-        let finish = |mut hits: Vec<Reverse<Hit>>| {
-            hits.sort_unstable();
-            hits.into_iter().take(topn).map(|Reverse(hit)| (hit.row, hit.score)).collect()
-        };
-        Ok(found.into_iter().map(finish).collect())
+        Ok(found.into_iter().map(Best::finish).collect())
     }
 
     fn slabs(&self, run: &Run) -> Result<&[Slab]> {
@@ -130,10 +119,8 @@ impl Vectors {
         most: usize,
         run: &Run,
     ) -> Result<Vec<Best>> {
-        let mut bests: Vec<_> = targets
-            .iter()
-            .map(|_| Best { hits: BinaryHeap::new(), most, floor: f32::MIN })
-            .collect();
+        let mut bests: Vec<_> =
+            targets.iter().map(|target| Best::new(most, target.least)).collect();
         let probes: Vec<_> =
             targets.iter().flat_map(|target| &target.directions).map(|it| Probe::new(it)).collect();
         let mut cosines = vec![[f32::MAX; SLAB]; probes.len()];
@@ -153,7 +140,7 @@ impl Vectors {
                     if ceilings.iter().fold(false, |any, &ceiling| any | (ceiling >= best.floor)) {
                         for (row, &ceiling) in (start..rows.end).zip(ceilings) {
                             if ceiling >= best.floor {
-                                best.offer(self, target, row);
+                                self.offer(row as u32, target, best);
                             }
                         }
                     }
@@ -162,4 +149,15 @@ impl Vectors {
         }
         Ok(bests)
     }
+
+    fn offer(&self, row: u32, target: &Target, best: &mut Best) {
+        let values = self.row(row);
+        if !(target.left_out.contains(&row) || target.skips_zeros && is_zero(values)) {
+            best.offer(row, target.score(values));
+        }
+    }
+}
+
+fn is_zero(vector: &[f32]) -> bool {
+    vector.iter().all(|&value| value == 0.0)
 }

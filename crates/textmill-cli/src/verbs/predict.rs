@@ -1,0 +1,34 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use textmill::{PredictOptions, Result};
+
+use crate::files::{Input, load_classifier, open_data, refuse_overlap};
+use crate::job::Job;
+
+#[derive(Args)]
+pub struct Predict {
+    /// The .tm file that train wrote.
+    #[arg(long, value_name = "FILE")]
+    model: PathBuf,
+
+    /// Write here, as .csv, .tsv or .jsonl, and not to standard output.
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+
+    #[command(flatten)]
+    options: PredictOptions,
+
+    #[command(flatten)]
+    input: Input,
+}
+
+impl Predict {
+    pub fn run(self, job: &Job) -> Result<()> {
+        let (model, reader) = (load_classifier(&self.model)?, self.input.reader()?);
+        refuse_overlap(reader.files().chain([&*self.model]), self.output.as_deref().as_slice())?;
+        let mut output = open_data(self.output.as_deref())?;
+        model.write_predictions(&reader, &self.options, &mut output, &job.run)?;
+        output.finish()
+    }
+}
