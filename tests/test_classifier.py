@@ -158,6 +158,14 @@ def test_a_few_examples_are_learned(options):
         assert tm.Classifier(**options).fit(docs, labels).predict(docs).tolist() == labels
 
 
+@pytest.mark.parametrize("method", ["linear", "embedding"])
+@pytest.mark.parametrize("labels", [TOPICS, ["usual"] * len(TOPICS)])
+def test_a_class_of_one_row_is_learned(method, labels):
+    model = tm.Classifier(method=method).fit([*TEXTS, "Quantum flux broke"], [*labels, "odd"])
+    assert model.held_out_["documents"] == len(TEXTS)
+    assert model.predict(["Quantum flux broke", TEXTS[0]]).tolist() == ["odd", labels[0]]
+
+
 @each_model
 def test_threads_and_saving_change_nothing(posts, options, tmp_path):
     saved = set()
@@ -237,7 +245,12 @@ def test_scores_equal_scikit_learn(posts):
 def test_explanations_add_up_to_the_prediction(options, labels):
     model, text = tm.Classifier(**options).fit(TEXTS, labels), "Refund the invoice, not the parcel"
     label = labels[0]
-    assert model.explain(text, 1, label=label)[0][0] in ("refund", "invoice", "refund the", "the invoice")
+    assert model.explain(text, 1, label=label)[0][0] in (
+        "refund",
+        "invoice",
+        "refund the",
+        "the invoice",
+    )
     assert {"invoice", "refund", "charged"} & dict(model.top_terms(label, 5)).keys()
     if "hidden_size" not in options:
         logs, at = np.log(model.predict_proba([text, ""])), model.classes_.tolist().index(label)
@@ -366,3 +379,29 @@ def test_svmlight_has_the_labels(command, tmp_path):
     for label, wanted in [("stars", [5, -1.5]), ("mood", [1, 0])]:
         command("vectorize", "in.csv", "--column=text", "--label", label, "-o", "out.svm")
         assert load_svmlight_file(str(tmp_path / "out.svm"))[1].tolist() == wanted
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("train in.csv --label=y -o in.csv", "is an input"),
+        ("train in.txt -o out.tm", "no document has a label"),
+        ("predict in.txt --model=model.tm -o model.tm", "is an input"),
+        ("predict in.txt --model=model.tm -o out.npy", "use .txt, .tsv, .csv, .jsonl"),
+        ("predict in.csv --column=x --keep=id --model=model.tm", 'no --keep "id"'),
+        ("evaluate model.tm in.csv --label=y --method=mul", "--method is for word vectors"),
+        ("vectorize in.csv --label=y -o out.svm", "document 3 has no label"),
+        ("vectorize in.csv --label=y -o out.npz", "only svmlight holds labels"),
+        ("search in.txt", "nothing to do"),
+        ("search --model=model.tm --query=a", "holds no index"),
+    ],
+)
+def test_the_command_refuses_and_writes_nothing(tmp_path, line, message):
+    (tmp_path / "in.csv").write_text("x,y\nred,1\nold,2\nbig,\n")
+    (tmp_path / "in.txt").write_text("red\n")
+    tm.Classifier().fit(["red", "old"], [1, 2]).save(tmp_path / "model.tm")
+    before = {it: it.read_bytes() for it in tmp_path.iterdir()}
+    words = [sys.executable, "-m", "textmill", *line.split()]
+    done = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (1, "") and message in done.stderr, done.stderr
+    assert {it: it.read_bytes() for it in tmp_path.iterdir()} == before

@@ -67,21 +67,24 @@ impl<'a> Job<'a> {
         }
     }
 
+    /// Prints what has been read and lost since the last summary.
+    pub fn summarize(&self) {
+        let summary = self.run.take_summary();
+        if summary.documents > 0 || summary.skipped_rows > 0 {
+            self.say(&summary.to_string());
+        }
+        summary.hints.iter().for_each(|hint| self.say(&format!("hint: {hint}")));
+    }
+
     /// Prints the summary or the error, and returns the exit status.
     pub fn report(self, outcome: Result<()>) -> u8 {
-        let summary = self.run.take_summary();
         match outcome {
             Err(error) if is_closed_pipe(&error) => {}
             Err(error) => {
                 self.print(&format!("error: {error}"));
                 return 1;
             }
-            Ok(()) => {
-                if summary.documents > 0 || summary.skipped_rows > 0 {
-                    self.say(&summary.to_string());
-                }
-                summary.hints.iter().for_each(|hint| self.say(&format!("hint: {hint}")));
-            }
+            Ok(()) => self.summarize(),
         }
         self.bar.finish_and_clear();
         0

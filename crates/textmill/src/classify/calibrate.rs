@@ -24,6 +24,9 @@ impl Calibration {
         let even = sample.examples.len() as f64 / classes as f64;
         let room = |&size: &u64| OFFSET + 2.0 * (size as f64 / even).ln().abs();
         let rooms = Vec::from_iter(sample.sizes.iter().map(room));
+        // The rows say nothing of a class that is never held out, so it takes no part.
+        let mut bars = vec![f64::NEG_INFINITY; classes];
+        held.iter().for_each(|example| bars[example.class as usize] = 0.0);
         let stride = scores.len().div_ceil(MOST_SCORES).max(1);
         let mut fitted = Self { slope: usual, offsets: vec![0.0; classes] };
         let mut chances = vec![0.0; classes];
@@ -39,7 +42,11 @@ impl Calibration {
             for (scores, example) in scores.chunks(classes).zip(held).step_by(stride) {
                 let (truth, weight) =
                     (example.class as usize, f64::from(weights[example.class as usize]));
-                chances.copy_from_slice(scores);
+                chances
+                    .iter_mut()
+                    .zip(scores)
+                    .zip(&bars)
+                    .for_each(|((it, score), bar)| *it = score + bar);
                 fitted.apply(&mut chances);
                 softmax(&mut chances);
                 let mean: f64 = chances.iter().zip(scores).map(|(chance, it)| chance * it).sum();

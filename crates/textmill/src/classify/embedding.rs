@@ -7,7 +7,7 @@
 use textmill_kernels::{Level, add_to_rows, random_access_table, sum_rows};
 
 use super::calibrate::Calibration;
-use super::sample::Sample;
+use super::sample::{Lesson, Sample, look_ahead};
 use super::table::{TermTable, inverse, sizes};
 use super::{ClassifierOptions, softmax};
 use crate::buffers::UNKNOWN;
@@ -55,7 +55,7 @@ impl Embedding {
         initial: Option<&Initial>,
         run: &Run,
     ) -> Result<(Self, Vec<f64>)> {
-        let Sample { examples, options, .. } = sample;
+        let options = sample.options;
         let (mut random, [width, hidden]) = (Random::new(options.seed), shape(options));
         let weights = random_access_table(sample.terms * width, 0.0);
         let mut model = Self {
@@ -69,8 +69,7 @@ impl Embedding {
         };
         initial.inspect(|initial| initial.copy_to(&mut model.table));
 
-        let sized = |&it| (it, sizes(&model.table.scales, sample.terms_of(it)));
-        let mut order = Vec::from_iter(examples.iter().map(sized));
+        let mut order = sample.lessons(&model.table.scales);
         // A rare class would hardly be learned. Calibration then restores the classes' true shares.
         let is_balanced = options.class_weight.is_some() || options.folds > 0;
         let (epochs, class_weights) =
@@ -79,15 +78,14 @@ impl Embedding {
         for epoch in 0..epochs {
             random.shuffle(&mut order);
             let mut loss = 0.0;
-            for (done, &(example, sizes)) in order.iter().enumerate() {
+            for (done, lesson) in order.iter().enumerate() {
                 run.check_now_and_then(done << 8, 1 << 8)?;
-                order.get(done + 1).inspect(|next| sample.prefetch(next.0));
+                look_ahead(&order[done..], &model.table.weights, width);
                 let progress = (epoch as f32 + done as f32 / order.len() as f32) / epochs as f32;
                 let rate = options.learning_rate.unwrap_or(0.0) * (1.0 - progress);
-                let (class, terms) = (example.class as usize, sample.terms_of(example));
                 // A very rare class would otherwise throw the weights far off in one step.
-                let rate = (rate * class_weights[class]).min(rate.max(1.0));
-                loss += model.learn(terms, sizes, class, rate, &mut pass);
+                let rate = (rate * class_weights[lesson.class as usize]).min(rate.max(1.0));
+                loss += model.learn(lesson, rate, &mut pass);
             }
             require!(loss.is_finite(), "training diverged; lower `learning_rate`");
             losses.push(loss / order.len() as f64);
@@ -148,14 +146,8 @@ impl Embedding {
     }
 
     /// Takes one step, and returns the loss before it.
-    fn learn(
-        &mut self,
-        terms: &[u32],
-        [size, squares]: [f32; 2],
-        class: usize,
-        rate: f32,
-        pass: &mut Pass,
-    ) -> f64 {
+    fn learn(&mut self, lesson: &Lesson, rate: f32, pass: &mut Pass) -> f64 {
+        let (terms, [size, squares], class) = (lesson.terms, lesson.sizes, lesson.class as usize);
         self.forward(terms, size, pass);
         let Pass { mean, units, scores, steps: [mean_steps, unit_steps, steps] } = pass;
         softmax(scores);

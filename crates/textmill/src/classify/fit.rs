@@ -14,8 +14,8 @@ use super::{
 use crate::error::{excerpt, require};
 use crate::{Examples, Label, Labels, Result, Run, Tokenizer, Vectorizer, Vectors};
 
-/// The most weights in a model: 4 GiB of them.
-const MOST_WEIGHTS: usize = 1 << 30;
+/// The most weights in a model and its held-out ones together: 8 GiB of them.
+const MOST_WEIGHTS: u64 = 1 << 31;
 
 impl Classifier {
     /// Trains on the documents that have a label, which are read once. The method embedding can
@@ -46,12 +46,12 @@ impl Classifier {
         let shape = [classes.len(), vectorizer.columns()];
         options.resolve_model(examples.len(), classes.len(), initial);
         options.validate(initial)?;
-        check_size(&options, shape)?;
         doubts(&classes, examples.len())
             .into_iter()
             .for_each(|it| run.note(|summary| summary.hint(it)));
 
         let folds = split::held_out(&rows.terms, &examples, options.folds, options.seed);
+        check_size(&options, shape, 1 + folds.len())?;
         let without = |fold: &[usize]| {
             let rest = (0..examples.len()).filter(|at| fold.binary_search(at).is_err());
             Sample::new(&rows, rest.map(|at| examples[at]).collect(), shape, &options)
@@ -130,7 +130,11 @@ fn align<'a>(vectors: &'a Vectors, vectorizer: &Vectorizer, run: &Run) -> Initia
     initial
 }
 
-fn check_size(options: &ClassifierOptions, [classes, terms]: [usize; 2]) -> Result<()> {
+fn check_size(
+    options: &ClassifierOptions,
+    [classes, terms]: [usize; 2],
+    models: usize,
+) -> Result<()> {
     require!(
         classes <= MOST_CLASSES,
         "there are {classes} different labels, and the limit is {MOST_CLASSES}; check `label`"
@@ -141,11 +145,11 @@ fn check_size(options: &ClassifierOptions, [classes, terms]: [usize; 2]) -> Resu
         ClassifierMethod::NaiveBayes => 4 * classes,
         ClassifierMethod::Embedding => options.vector_size.unwrap_or(1),
     };
+    let most = MOST_WEIGHTS / (width * models) as u64;
     require!(
-        terms * width <= MOST_WEIGHTS,
-        "a model of {terms} terms and {classes} classes would pass 4 GiB; set `max_features` to {} \
-         or less",
-        MOST_WEIGHTS / width
+        terms as u64 <= most,
+        "training with {terms} terms and {classes} classes would take over 8 GiB; set \
+         `max_features` to {most} or less"
     );
     Ok(())
 }

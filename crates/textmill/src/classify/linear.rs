@@ -4,10 +4,10 @@
 //! 2008). The weights are kept with the scales multiplied in, so a score is a plain sum of rows.
 //! Sixteen classes share a cache line and are trained together.
 
-use textmill_kernels::{Level, Line, add_to_rows, random_access_table, sum_rows};
+use textmill_kernels::{Level, Line, add_to_rows, prefetch, random_access_table, sum_rows};
 
 use super::calibrate::Calibration;
-use super::sample::Sample;
+use super::sample::{Lesson, Sample, look_ahead};
 use super::table::{TermTable, inverse, sizes};
 use crate::files::container::{Container, Writer};
 use crate::random::Random;
@@ -35,8 +35,7 @@ pub(super) fn width(classes: usize) -> usize {
 struct Problem<'a> {
     sample: &'a Sample<'a>,
     scales: Vec<f32>,
-    /// 1 / the length of each example.
-    factors: Vec<f32>,
+    lessons: Vec<Lesson<'a>>,
 }
 
 impl Linear {
@@ -117,8 +116,7 @@ struct Solved {
 impl<'a> Problem<'a> {
     fn new(sample: &'a Sample, run: &Run) -> Result<Self> {
         let scales = sample.scales(run)?;
-        let factor = |&it| inverse(sizes(&scales, sample.terms_of(it))[1].sqrt());
-        Ok(Self { sample, factors: sample.examples.iter().map(factor).collect(), scales })
+        Ok(Self { sample, lessons: sample.lessons(&scales), scales })
     }
 
     /// Each weight lies beside its squared scale, so an update touches one place for each term.
@@ -126,21 +124,22 @@ impl<'a> Problem<'a> {
         let mut weights = random_access_table(self.scales.len().div_ceil(8), Line::default());
         let pairs: &mut [[f32; 2]] = bytemuck::cast_slice_mut(&mut weights);
         pairs.iter_mut().zip(&self.scales).for_each(|(pair, scale)| pair[1] = scale * scale);
-        let sum = |pairs: &[[f32; 2]], terms: &[u32]| {
+        let sum = |weights: &[f32], terms: &[u32]| {
             let (whole, rest) = terms.as_chunks::<4>();
-            let weight = |term: u32| pairs[term as usize][0];
+            let weight = |term: u32| weights[2 * term as usize];
             let sums = whole.iter().fold([0.0; 4], |sums: [f32; 4], terms| {
                 std::array::from_fn(|lane| sums[lane] + weight(terms[lane]))
             });
             [sums.into_iter().chain(rest.iter().map(|&term| weight(term))).sum()]
         };
-        let add = |pairs: &mut [[f32; 2]], terms: &[u32], [step]: [f32; 1]| {
+        let add = |weights: &mut [f32], terms: &[u32], [step]: [f32; 1]| {
+            let pairs = weights.as_chunks_mut().0;
             for &term in terms {
                 let [weight, square] = &mut pairs[term as usize];
                 *weight += step * *square;
             }
         };
-        let [bias] = self.descend(1, pairs, sum, add, run)?;
+        let [bias] = self.descend(1, pairs.as_flattened_mut(), sum, add, run)?;
         Ok(Solved { weights, stride: 2, biases: [bias; LANES] })
     }
 
@@ -160,12 +159,12 @@ impl<'a> Problem<'a> {
     }
 
     /// Trains the `N` classes from `first` on, and returns their biases.
-    fn descend<const N: usize, W: ?Sized>(
+    fn descend<const N: usize>(
         &self,
         first: usize,
-        weights: &mut W,
-        sum: impl Fn(&W, &[u32]) -> [f32; N],
-        add: impl Fn(&mut W, &[u32], [f32; N]),
+        weights: &mut [f32],
+        sum: impl Fn(&[f32], &[u32]) -> [f32; N],
+        add: impl Fn(&mut [f32], &[u32], [f32; N]),
         run: &Run,
     ) -> Result<[f32; N]> {
         let Sample { examples, options, sizes, .. } = self.sample;
@@ -173,21 +172,22 @@ impl<'a> Problem<'a> {
         let weights_of_classes = self.sample.class_weights(options.class_weight.is_some());
         let ridges = Vec::from_iter(weights_of_classes.iter().map(|it| 0.5 / (cost * it)));
         let (mut duals, mut biases) = (vec![[0.0f32; N]; examples.len()], [0.0; N]);
-        let (mut order, mut random) =
-            (Vec::from_iter(0..examples.len()), Random::new(options.seed));
+        let (mut order, mut random) = (self.lessons.clone(), Random::new(options.seed));
         for _ in 0..MOST_EPOCHS {
             random.shuffle(&mut order);
             let (mut change, mut total) = (0.0, 0.0);
-            for (done, &at) in order.iter().enumerate() {
+            for (done, &Lesson { terms, sizes: [_, squares], class, number }) in
+                order.iter().enumerate()
+            {
                 run.check_now_and_then(done << 8, 1 << 8)?;
-                let (example, factor) = (examples[at], self.factors[at]);
-                order.get(done + 1).inspect(|&&next| self.sample.prefetch(examples[next]));
-                let (terms, ridge) =
-                    (self.sample.terms_of(example), ridges[example.class as usize]);
+                look_ahead(&order[done..], weights, N.max(2));
+                order.get(done + 4).inspect(|later| prefetch(&duals, later.number as usize));
+                let (at, factor, ridge) =
+                    (number as usize, inverse(squares.sqrt()), ridges[class as usize]);
                 let curvature = f32::from(factor > 0.0) + CONSTANT + ridge;
                 let (sums, mut steps) = (sum(weights, terms), [0.0; N]);
                 for lane in 0..N.min(sizes.len() - first) {
-                    let sign = if example.class as usize == first + lane { 1.0 } else { -1.0 };
+                    let sign = if class as usize == first + lane { 1.0 } else { -1.0 };
                     let old = duals[at][lane];
                     let gradient = sign * (factor * sums[lane] + biases[lane]) - 1.0 + ridge * old;
                     let new = (old - gradient / curvature).max(0.0);

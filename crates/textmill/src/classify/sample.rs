@@ -2,6 +2,7 @@
 
 use textmill_kernels::{append, prefetch};
 
+use super::table::sizes;
 use super::{ClassifierMethod, ClassifierOptions};
 use crate::{Corpus, Frequency, Ragged, Result, Run, Vectorizer};
 
@@ -51,6 +52,26 @@ pub(super) struct Example {
     pub class: u32,
 }
 
+/// All that a step of training needs of an example, in one place.
+#[derive(Clone, Copy)]
+pub(super) struct Lesson<'a> {
+    pub terms: &'a [u32],
+    /// The sum of the terms' scales, and that of their squares.
+    pub sizes: [f32; 2],
+    pub class: u32,
+    /// Its place among the examples.
+    pub number: u32,
+}
+
+/// Starts to load what the next lessons need: terms, and then their rows of `table`.
+#[inline]
+pub(super) fn look_ahead(coming: &[Lesson], table: &[f32], width: usize) {
+    if let [_, next, _, _, later, ..] = coming {
+        (0..later.terms.len().min(512)).step_by(16).for_each(|at| prefetch(later.terms, at));
+        next.terms.iter().rev().take(24).for_each(|&term| prefetch(table, term as usize * width));
+    }
+}
+
 /// What one fit learns from: all examples, or those outside a fold.
 pub(super) struct Sample<'a> {
     pub rows: &'a Rows,
@@ -80,10 +101,13 @@ impl<'a> Sample<'a> {
         &self.rows.terms[example.row as usize]
     }
 
-    /// Starts to load an example's terms.
-    pub fn prefetch(&self, example: Example) {
-        let terms = self.terms_of(example);
-        (0..terms.len().min(512)).step_by(16).for_each(|at| prefetch(terms, at));
+    /// The examples, ready to be taken in any order, given the terms' scales.
+    pub fn lessons(&self, scales: &[f32]) -> Vec<Lesson<'a>> {
+        let lesson = |(&example, number)| {
+            let terms = self.terms_of(example);
+            Lesson { terms, sizes: sizes(scales, terms), class: example.class, number }
+        };
+        self.examples.iter().zip(0..).map(lesson).collect()
     }
 
     /// How much a row of each class counts: 1, or so much that the classes are `balanced`.

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::postings::{Lists, Postings, Sums};
+use super::lists::Lists;
+use super::postings::{Postings, Sums};
 use super::{HitOptions, Hits, IndexMethod, IndexOptions};
 use crate::files::container::{Container, Writer};
 use crate::work::Spare;
@@ -88,8 +89,7 @@ impl TermIndex {
         run: &Run,
     ) -> Result<Vec<Hits>> {
         let search = |sums: &mut Box<Sums>, first: usize| {
-            let hits =
-                |at| postings.search(queries.get(at), are_own.then_some(at as u32), options, sums);
+            let hits = |at| postings.search(queries.get(at), are_own.then_some(at), options, sums);
             Ok(Vec::from_iter((first..queries.len().min(first + TASK)).map(hits)))
         };
         let (tasks, mut found) = ((0..queries.len()).step_by(TASK).map(Ok), Vec::new());

@@ -2,6 +2,7 @@
 
 mod by_terms;
 mod by_vectors;
+mod lists;
 mod options;
 mod postings;
 

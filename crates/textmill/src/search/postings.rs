@@ -1,75 +1,22 @@
 //! For each term, the documents that hold it and its weight in them.
 //!
-//! A query adds up the lists of its rarer terms, and then scans the sums. Common terms, which have
-//! most of the entries and least of the weight, are also kept as plain columns. They are added only
-//! for documents that they could lift among the best, so the answer is that of a full scan.
+//! A query adds up the lists of its rarer terms. Common terms, which have most of the entries, are
+//! also kept as plain columns, and rounded up to 8 bits. A scan adds those to the sums, and only the
+//! few documents that could then be among the best are scored exactly. The answer is that of a full
+//! scan.
 
 use std::sync::OnceLock;
 
-use textmill_kernels::{Level, Line, add_columns, next_above, prefetch, will_write};
+use textmill_kernels::{Level, Line, Steps, drain_above, prefetch};
 
-use super::HitOptions;
+use super::lists::Lists;
+use super::{HitOptions, Hits};
+use crate::Result;
 use crate::files::container::{Container, Writer};
 use crate::vectors::Best;
-use crate::{Result, Run};
 
 /// A term in one of this many documents gets a column.
-const COMMON: usize = 16;
-
-/// A sparse matrix in compressed rows.
-pub(super) struct Lists {
-    pub offsets: Vec<usize>,
-    pub indices: Vec<u32>,
-    pub weights: Vec<f32>,
-}
-
-impl Lists {
-    pub fn len(&self) -> usize {
-        self.offsets.len() - 1
-    }
-
-    pub fn get(&self, list: usize) -> (&[u32], &[f32]) {
-        let place = self.offsets[list]..self.offsets[list + 1];
-        (&self.indices[place.clone()], &self.weights[place])
-    }
-
-    /// The transpose, of `width` lists. Two threads each deal one of the arrays.
-    pub fn transposed(&self, width: usize, run: &Run) -> Result<Self> {
-        let mut offsets = vec![0; width + 1];
-        self.indices.iter().for_each(|&index| offsets[index as usize + 1] += 1);
-        (1..=width).for_each(|list| offsets[list] += offsets[list - 1]);
-        let deal = |is_weights: bool| {
-            let (mut next, mut dealt) = (offsets.clone(), vec![0; self.indices.len()]);
-            will_write(&mut dealt);
-            for list in 0..self.len() {
-                run.check_now_and_then(list << 6, 1 << 6)?;
-                for at in self.offsets[list]..self.offsets[list + 1] {
-                    self.indices.get(at + 24).inspect(|&&it| prefetch(&dealt, next[it as usize]));
-                    let place = &mut next[self.indices[at] as usize];
-                    dealt[*place] =
-                        if is_weights { self.weights[at].to_bits() } else { list as u32 };
-                    *place += 1;
-                }
-            }
-            Ok(dealt)
-        };
-        let dealt = run.collect("indexing", [false, true], deal)?;
-        let [indices, weights] = dealt.try_into().expect("there were two tasks");
-        Ok(Self { offsets, indices, weights: bytemuck::cast_vec(weights) })
-    }
-
-    /// Scales each list to length 1.
-    pub fn normalise(&mut self) {
-        for ends in self.offsets.windows(2) {
-            let weights = &mut self.weights[ends[0]..ends[1]];
-            let length = weights.iter().map(|&it| f64::from(it).powi(2)).sum::<f64>().sqrt();
-            weights.iter_mut().for_each(|weight| *weight = (f64::from(*weight) / length) as f32);
-        }
-    }
-}
-
-/// A common term's weight in every document, and the greatest of them.
-type Column = (Vec<Line>, f32);
+const COMMON: usize = 12;
 
 pub(super) struct Postings {
     pub lists: Lists,
@@ -78,9 +25,20 @@ pub(super) struct Postings {
     columns: Vec<(u32, OnceLock<Column>)>,
 }
 
+/// A common term's weight in every document.
+struct Column {
+    weights: Vec<f32>,
+    /// The weights rounded up to a number of steps of this size.
+    steps: Vec<Steps>,
+    step: f32,
+}
+
 /// A sum for each document. It is all zeros between queries.
 #[derive(Default)]
-pub(super) struct Sums(Vec<Line>);
+pub(super) struct Sums(Vec<[Line; 4]>);
+
+/// Terms, and what their weights are multiplied by.
+type Query<'a> = (&'a [u32], &'a [f32]);
 
 impl Postings {
     pub fn new(lists: Lists, documents: usize) -> Self {
@@ -92,71 +50,90 @@ impl Postings {
     /// The documents with the greatest dot products above 0, apart from `left_out`.
     pub fn search(
         &self,
-        query: (&[u32], &[f32]),
-        left_out: Option<u32>,
+        query: Query,
+        left_out: Option<usize>,
         options: &HitOptions,
         sums: &mut Sums,
-    ) -> Vec<(u32, f32)> {
-        let (columns, ceiling) = self.add_rare(query, sums);
-        // Rounding must never hide a document.
-        let slack = 1.0 - (2 * columns.len() + 4) as f32 * f32::EPSILON;
+    ) -> Hits {
+        let columns = self.add_rare(query, sums);
+        let rounded =
+            Vec::from_iter(columns.iter().map(|(it, factor)| (&it.steps[..], factor * it.step)));
+        // An estimate is too high by at most `error`, and `slack` allows for the rounding of floats.
+        let error: f32 = rounded.iter().map(|(_, step)| step).sum();
+        let slack = 1.0 - (4 * columns.len() + 16) as f32 * f32::EPSILON;
         let least = options.min_score.unwrap_or(0.0).max(f32::MIN_POSITIVE);
-        let (level, mut best, mut from) = (Level::current(), Best::new(options.topn, least), 0);
-        while let Some((at, line)) =
-            next_above(level, &mut sums.0, from, best.floor * slack - ceiling)
-        {
-            let scores = add_columns(level, line, &columns, at);
-            if scores.0.iter().fold(false, |any, &score| any | (score >= best.floor)) {
-                let rows =
-                    (16 * at as u32..).zip(scores.0).filter(|&(row, _)| Some(row) != left_out);
-                rows.for_each(|(row, score)| best.offer(row, score));
-            }
-            from = at + 1;
+        let floor = |estimates: &Best| (estimates.floor * slack - error).max(least * slack);
+
+        let (mut estimates, mut candidates) =
+            (Best::new(options.topn, least), Vec::with_capacity(128));
+        drain_above(
+            Level::current(),
+            &mut sums.0,
+            &rounded,
+            floor(&estimates),
+            |row, sum, estimate| {
+                if Some(row) != left_out {
+                    estimates.offer(row as u32, estimate);
+                    candidates.push((row, sum, estimate));
+                }
+                floor(&estimates)
+            },
+        );
+        candidates.retain(|&(_, _, estimate)| estimate >= floor(&estimates));
+        for &(row, ..) in candidates.iter().take(32) {
+            columns.iter().for_each(|(column, _)| prefetch(&column.weights, row));
         }
+        let mut best = Best::new(options.topn, least);
+        candidates
+            .iter()
+            .for_each(|&(row, sum, _)| best.offer(row as u32, exact(row, sum, &columns)));
         best.finish()
     }
 
     /// The dot product with every document.
-    pub fn scores(&self, query: (&[u32], &[f32])) -> Vec<f32> {
+    pub fn scores(&self, query: Query) -> Vec<f32> {
         let mut sums = Sums::default();
-        let (columns, _) = self.add_rare(query, &mut sums);
-        let complete = |(at, &line)| add_columns(Level::current(), line, &columns, at).0;
-        sums.0.iter().enumerate().flat_map(complete).take(self.documents).collect()
+        let columns = self.add_rare(query, &mut sums);
+        let sums = &bytemuck::cast_slice(&sums.0)[..self.documents];
+        sums.iter().enumerate().map(|(row, &sum)| exact(row, sum, &columns)).collect()
     }
 
-    /// Adds up the query's rarer terms. Returns the columns of the others with their factors, and
-    /// the most that they can add.
-    fn add_rare(
-        &self,
-        (terms, factors): (&[u32], &[f32]),
-        sums: &mut Sums,
-    ) -> (Vec<(&[Line], f32)>, f32) {
-        sums.0.resize(self.documents.div_ceil(16), Line::default());
-        let sums: &mut [f32] = bytemuck::cast_slice_mut(&mut sums.0);
-        let (mut columns, mut ceiling) = (Vec::new(), 0.0);
-        for (&term, &factor) in terms.iter().zip(factors) {
-            if let Some((column, greatest)) = self.column(term) {
-                columns.push((&column[..], factor));
-                ceiling += factor * greatest;
-                continue;
-            }
+    /// Adds up the query's rarer terms, and returns the columns of the others with their factors.
+    fn add_rare(&self, (terms, factors): Query, sums: &mut Sums) -> Vec<(&Column, f32)> {
+        sums.0.resize(self.documents.div_ceil(64), Default::default());
+        let (sums, mut columns) = (bytemuck::cast_slice_mut::<_, f32>(&mut sums.0), Vec::new());
+        for &term in terms {
             let (rows, weights) = self.lists.get(term as usize);
-            rows.iter()
-                .zip(weights)
-                .for_each(|(&row, weight)| sums[row as usize] += factor * weight);
+            prefetch(rows, 0);
+            prefetch(weights, 0);
         }
-        (columns, ceiling)
+        for (&term, &factor) in terms.iter().zip(factors) {
+            let (rows, weights) = self.lists.get(term as usize);
+            if rows.len() * COMMON > self.documents {
+                columns.push((self.column(term), factor));
+            } else {
+                rows.iter()
+                    .zip(weights)
+                    .for_each(|(&row, weight)| sums[row as usize] += factor * weight);
+            }
+        }
+        columns
     }
 
-    fn column(&self, term: u32) -> Option<&Column> {
-        let at = self.columns.binary_search_by_key(&term, |column| column.0).ok()?;
-        Some(self.columns[at].1.get_or_init(|| {
-            let mut lines = vec![Line::default(); self.documents.div_ceil(16)];
-            let column: &mut [f32] = bytemuck::cast_slice_mut(&mut lines);
-            let (rows, weights) = self.lists.get(term as usize);
-            rows.iter().zip(weights).for_each(|(&row, &weight)| column[row as usize] = weight);
-            (lines, weights.iter().copied().fold(0.0, f32::max))
-        }))
+    fn column(&self, term: u32) -> &Column {
+        self.columns[self.columns.partition_point(|column| column.0 < term)].1.get_or_init(|| {
+            let (rows, own) = self.lists.get(term as usize);
+            let step = own.iter().copied().fold(0.0, f32::max) / 254.0;
+            let mut weights = vec![0.0; self.documents];
+            let mut steps = vec![Steps([0; 64]); self.documents.div_ceil(64)];
+            let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut steps);
+            textmill_kernels::will_write(&mut weights);
+            for (&row, &weight) in rows.iter().zip(own) {
+                (weights[row as usize], bytes[row as usize]) =
+                    (weight, (weight / step + 1.0) as u8);
+            }
+            Column { weights, steps, step }
+        })
     }
 
     /// The lengths of the lists are the vocabulary's document counts.
@@ -178,4 +155,9 @@ impl Postings {
         let weights = file.array("postings.weights", Some(total))?;
         Ok(Self::new(Lists { offsets, indices, weights }, documents))
     }
+}
+
+/// A document's score, from the sum of its rarer terms.
+fn exact(row: usize, sum: f32, columns: &[(&Column, f32)]) -> f32 {
+    columns.iter().fold(sum, |sum, (column, factor)| sum + factor * column.weights[row])
 }
