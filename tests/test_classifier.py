@@ -25,6 +25,8 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*HTML tags")
+
 TICKETS = Path(__file__).parent.parent / "examples/tickets.csv"
 TEXTS, TOPICS = (list(tm.read(TICKETS, column=name)) for name in ("text", "topic"))
 OUR_TOKENS = {"tokenizer": tm.Tokenizer().tokenize, "token_pattern": None, "lowercase": False}
@@ -183,6 +185,20 @@ def test_a_loaded_model_has_the_options_that_fit_it_again(tmp_path):
     tm.Classifier(method="embedding", seed=5).fit(TEXTS, TOPICS).save(tmp_path / "a.tm")
     clone(tm.load(tmp_path / "a.tm")).fit(TEXTS, TOPICS).save(tmp_path / "b.tm")
     assert (tmp_path / "a.tm").read_bytes() == (tmp_path / "b.tm").read_bytes()
+
+
+def test_learned_phrases_are_used_and_saved(tmp_path):
+    tokenizer = tm.Tokenizer(
+        phrases=True, phrase_min_count=1, phrase_threshold=5, stem=True, language="en"
+    )
+    for made in (tm.Classifier(tokenizer=tokenizer), tm.Index(tokenizer=tokenizer)):
+        made.fit(TEXTS, TOPICS).save(tmp_path / "model.tm")
+        model = tm.load(tmp_path / "model.tm")
+        assert "login_code" in model.vocab_
+        if isinstance(model, tm.Index):
+            assert {row for row, _ in model.search("Login codes")} == {38, 44}
+        else:
+            assert [term for term, _ in model.explain("Login codes")] == ["login_code"]
 
 
 def test_grid_search():
@@ -392,6 +408,10 @@ def test_svmlight_has_the_labels(command, tmp_path):
         ("evaluate model.tm in.csv --label=y --method=mul", "--method is for word vectors"),
         ("vectorize in.csv --label=y -o out.svm", "document 3 has no label"),
         ("vectorize in.csv --label=y -o out.npz", "only svmlight holds labels"),
+        ("train in.csv --label=y --sentences", "leave out --sentences"),
+        ("vectorize in.csv --label=y --sentences -o out.svm", "not for --sentences"),
+        ("search in.txt --query=a --sentences", "leave out --sentences"),
+        ("predict in.txt --model=model.tm --dictionary=.", "uses no Japanese --dictionary"),
         ("search in.txt", "nothing to do"),
         ("search --model=model.tm --query=a", "holds no index"),
     ],

@@ -13,6 +13,8 @@ from sklearn.base import clone
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics.pairwise import cosine_similarity
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*HTML tags", "ignore:the text is mostly")
+
 TOKENIZER = tm.Tokenizer()
 WORDS = tm.Vectors(list("abcdez"), np.random.default_rng(1).normal(size=(6, 5)))
 METHODS = [{}, {"method": "tfidf", "ngram_range": (1, 2)}, {"vectors": WORDS}]
@@ -160,3 +162,9 @@ def test_the_command_agrees(command, tmp_path):
     command("search", "--model=index.tm", "--nearest", "--min-score=0.99", "-o", "hits.jsonl")
     first, _ = map(json.loads, (tmp_path / "hits.jsonl").read_text().splitlines())
     assert first == {"query": 0, "row": 3, "score": 1, "text": "Red fox!"}
+
+
+def test_vectors_that_split_sentences_are_refused():
+    trainer = tm.Word2Vec(tokenizer=tm.Tokenizer(sentences=True), min_count=1)
+    with pytest.raises(ValueError, match="split documents into sentences"):
+        tm.Index(vectors=trainer.fit(["Red fox. Old owl."]).vectors_).fit(["Red fox. Old owl."])

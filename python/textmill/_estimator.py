@@ -1,6 +1,7 @@
 """scikit-learn's conventions, without scikit-learn."""
 
 import inspect
+import json
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -14,6 +15,15 @@ class NotFittedError(ValueError, AttributeError):
 def _defaults(estimator: object) -> dict[str, Any]:
     parameters = inspect.signature(type(estimator)).parameters
     return {name: parameter.default for name, parameter in parameters.items()}
+
+
+def keywords_of(model: Any) -> dict[str, Any]:
+    """The keywords of the estimator that would fit a loaded model again."""
+    from ._tokenizer import Tokenizer
+
+    keywords: dict[str, Any] = json.loads(model.keywords())
+    keywords["tokenizer"] = (tokenizer := model.tokenizer()) and Tokenizer._of(tokenizer)
+    return keywords | {"ngram_range": tuple(keywords["ngram_range"])}
 
 
 class Estimator:

@@ -1,14 +1,13 @@
 """What a classifier and an index share."""
 
-import json
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from . import _core
 from ._documents import Path
-from ._estimator import Estimator, NotFittedError
+from ._estimator import Estimator, NotFittedError, keywords_of
 from ._keywords import to_json
 from ._summary import Summary
-from ._tokenizer import Tokenizer, build
+from ._tokenizer import build
 from ._vectors import Vectors
 from ._vocab import Vocab
 
@@ -50,10 +49,7 @@ class Learned(Estimator, Generic[Model]):
 
     @classmethod
     def _of(cls, model: Model) -> "Self":
-        keywords, tokenizer = json.loads(model.keywords()), model.tokenizer()
-        keywords["tokenizer"] = tokenizer and Tokenizer._of(tokenizer)
-        keywords["ngram_range"] = tuple(keywords["ngram_range"])
-        estimator = cls(**keywords)
+        estimator = cls(**keywords_of(model))
         estimator._adopt(model)
         return estimator
 

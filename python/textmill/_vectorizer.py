@@ -99,7 +99,8 @@ class Vectorizer(Fitted[_core.Vectorizer]):
     def _needs_documents(self) -> bool:
         given = vars(self)
         has_columns = given["vocabulary"] is not None or given["n_features"] is not None
-        return not has_columns or given["weight"] in ("tfidf", "bm25")
+        learns_phrases = getattr(given["tokenizer"], "phrases", False) is True
+        return not has_columns or learns_phrases or given["weight"] in ("tfidf", "bm25")
 
 
 def _matrix(parts: Any) -> "csr_matrix[Any]":

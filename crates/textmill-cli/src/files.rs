@@ -8,6 +8,8 @@ use clap::Args;
 use same_file::Handle;
 use textmill::{Classifier, Error, Model, Output, ReadOptions, Reader, Result};
 
+use crate::job::Job;
+
 /// The documents to read.
 #[derive(Args)]
 pub struct Input {
@@ -80,10 +82,11 @@ impl Targets {
     /// The part of the `--model` that `pick` finds, which is `wanted`.
     pub fn load<T>(
         &self,
+        job: &Job,
         wanted: &str,
         pick: impl FnOnce(Model) -> Option<T>,
     ) -> Result<Option<T>> {
-        self.model.as_deref().map(|path| load(path, wanted, pick)).transpose()
+        self.model.as_deref().map(|path| load_for_text(path, job, wanted, pick)).transpose()
     }
 
     /// Opens the outputs before any work is done, so that a wrong path fails at once.
@@ -101,6 +104,33 @@ impl Targets {
             extras: extras.iter().map(Output::create).collect::<Result<_>>()?,
         })
     }
+
+    /// If the rows were sentences, adds a file beside the output with each one's document.
+    pub fn add_row_documents(
+        &self,
+        outputs: &mut Outputs,
+        reader: &Reader,
+        job: &Job,
+    ) -> Result<()> {
+        let documents = job.run.row_documents();
+        if documents.is_empty() {
+            return Ok(());
+        }
+        let Some(file) = self.output_file().filter(|path| path.is_file() || !path.exists()) else {
+            job.say(
+                "hint: each row is a sentence; with `output`, a second file gives their documents",
+            );
+            return Ok(());
+        };
+        let path = file.with_extension("documents.txt");
+        let others = outputs.extras.iter().chain(&outputs.model).map(Output::path);
+        let inputs = reader.files().chain(self.model.as_deref());
+        refuse_overlap(inputs, &Vec::from_iter(others.chain([&*path])))?;
+        let mut output = Output::create(&path)?;
+        documents.iter().try_for_each(|number| output.write(format!("{number}\n").as_bytes()))?;
+        outputs.extras.push(output);
+        Ok(())
+    }
 }
 
 pub fn load<T>(path: &Path, wanted: &str, pick: impl FnOnce(Model) -> Option<T>) -> Result<T> {
@@ -109,11 +139,32 @@ pub fn load<T>(path: &Path, wanted: &str, pick: impl FnOnce(Model) -> Option<T>)
     pick(model).ok_or(Error::Content { path: path.into(), line: None, message })
 }
 
-pub fn load_classifier(path: &Path) -> Result<Arc<Classifier>> {
-    load(path, "classifier", |model| match model {
+/// [`load`] for a model that will tokenize.
+pub fn load_for_text<T>(
+    path: &Path,
+    job: &Job,
+    wanted: &str,
+    pick: impl FnOnce(Model) -> Option<T>,
+) -> Result<T> {
+    let (tokenizer, part) =
+        load(path, wanted, |model| Some((model.tokenizer().cloned(), pick(model)?)))?;
+    job.find_dictionaries(tokenizer.as_ref()).map(|()| part)
+}
+
+pub fn into_classifier(model: Model) -> Option<Arc<Classifier>> {
+    match model {
         Model::Classifier(classifier) => Some(classifier),
         _ => None,
-    })
+    }
+}
+
+/// `--dictionary` for a verb that has no other text options. [`Job::find_dictionaries`] reads it.
+#[derive(Args)]
+#[command(about = None, long_about = None)]
+pub struct Dictionaries {
+    /// Where a Japanese model's dictionary is, if it has moved. It may be repeated.
+    #[arg(long, value_name = "PATH")]
+    dictionary: Vec<PathBuf>,
 }
 
 pub fn open_data(path: Option<&Path>) -> Result<Output> {

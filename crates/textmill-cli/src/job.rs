@@ -1,12 +1,13 @@
 //! What every verb shares: threads, the progress bar and the closing words.
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Args, Command};
 use indicatif::{ProgressBar, ProgressStyle};
-use textmill::{Error, Progress, Result, Run};
+use textmill::{Error, Progress, Result, Run, Tokenizer};
 
 use crate::files::is_closed_pipe;
 use crate::messages::with_flags;
@@ -42,12 +43,14 @@ impl<'a> Job<'a> {
         self.matches.value_source(id) == Some(ValueSource::CommandLine)
     }
 
-    /// Fails if an option of `Fitted` was typed, other than those of `Free`.
+    /// Fails if an option of `Fitted` was typed, other than those of `Free` and `dictionary`, which
+    /// tells a model where its own have moved.
     pub fn refuse_beside_model<Fitted: Args, Free: Args>(&self) -> Result<()> {
         let (fitted, free) =
             (Fitted::augment_args(Command::new("")), Free::augment_args(Command::new("")));
         let mut fixed = fitted
             .get_arguments()
+            .filter(|it| it.get_id() != "dictionary")
             .filter(|it| free.get_arguments().all(|free| free.get_id() != it.get_id()));
         match fixed
             .find(|option| self.is_given(option.get_id().as_str()))
@@ -58,6 +61,14 @@ impl<'a> Job<'a> {
             ))),
             None => Ok(()),
         }
+    }
+
+    /// Tells a loaded model's tokenizer of each `--dictionary` that was typed.
+    pub fn find_dictionaries(&self, tokenizer: Option<&Tokenizer>) -> Result<()> {
+        let Ok(Some(paths)) = self.matches.try_get_many::<PathBuf>("dictionary") else {
+            return Ok(());
+        };
+        tokenizer.cloned().unwrap_or_default().find_dictionaries(&Vec::from_iter(paths.cloned()))
     }
 
     /// Adds a line to the summary.

@@ -4,7 +4,7 @@ use clap::{Args, Command};
 use serde_json::{Map, Value, json};
 use textmill::{Classifier, Error, Evaluation, Model, Objective, Output, Result, Vectors};
 
-use crate::files::Reading;
+use crate::files::{Dictionaries, Reading};
 use crate::job::Job;
 
 #[derive(Args)]
@@ -33,6 +33,9 @@ pub struct Evaluate {
     json: bool,
 
     #[command(flatten)]
+    dictionaries: Dictionaries,
+
+    #[command(flatten)]
     reading: Reading,
 }
 
@@ -50,6 +53,7 @@ impl Evaluate {
 
     fn classifier(self, model: &Classifier, job: &Job) -> Result<String> {
         refuse(job, &["method", "restrict_vocab"], "word vectors")?;
+        job.find_dictionaries(Some(model.tokenizer()))?;
         let scores =
             model.evaluate(self.reading.reader(self.files)?.examples(self.label), &job.run)?;
         Ok(if self.json { format!("{:#}\n", json!(scores)) } else { scores.to_string() })
@@ -59,7 +63,7 @@ impl Evaluate {
         let vectors = Vectors::load(&self.model, None, &job.run)?;
         let reading = Reading::augment_args(Command::new(""));
         let ids = reading.get_arguments().map(|option| option.get_id().as_str());
-        refuse(job, &Vec::from_iter(ids.chain(["label"])), "a classifier")?;
+        refuse(job, &Vec::from_iter(ids.chain(["label", "dictionary"])), "a classifier")?;
         let (mut table, mut all) =
             (String::from("file\tmeasure\tscore\tcovered\ttotal\tcoverage\n"), Map::new());
         for path in &self.files {

@@ -3,7 +3,9 @@ use std::path::PathBuf;
 use clap::Args;
 use textmill::{PredictOptions, Result};
 
-use crate::files::{Input, load_classifier, open_data, refuse_overlap};
+use crate::files::{
+    Dictionaries, Input, into_classifier, load_for_text, open_data, refuse_overlap,
+};
 use crate::job::Job;
 
 #[derive(Args)]
@@ -20,12 +22,16 @@ pub struct Predict {
     options: PredictOptions,
 
     #[command(flatten)]
+    dictionaries: Dictionaries,
+
+    #[command(flatten)]
     input: Input,
 }
 
 impl Predict {
     pub fn run(self, job: &Job) -> Result<()> {
-        let (model, reader) = (load_classifier(&self.model)?, self.input.reader()?);
+        let model = load_for_text(&self.model, job, "classifier", into_classifier)?;
+        let reader = self.input.reader()?;
         refuse_overlap(reader.files().chain([&*self.model]), self.output.as_deref().as_slice())?;
         let mut output = open_data(self.output.as_deref())?;
         model.write_predictions(&reader, &self.options, &mut output, &job.run)?;

@@ -48,7 +48,7 @@ pub struct Search {
 impl Search {
     pub fn run(mut self, job: &Job) -> Result<()> {
         let is_asked = !self.query.is_empty() || self.queries.is_some() || self.nearest;
-        let saved = self.targets.load("index", |model| match model {
+        let saved = self.targets.load(job, "index", |model| match model {
             Model::Index(index) => Some(index),
             _ => None,
         })?;
@@ -76,6 +76,10 @@ impl Search {
                 }
                 let vectors =
                     self.vectors.map(|it| Vectors::load(it, None, &job.run)).transpose()?;
+                if let Some(vectors) = &vectors {
+                    job.find_dictionaries(vectors.training().map(|training| &training.tokenizer))?;
+                    self.tokenizer.dictionary.clear();
+                }
                 let tokenizer = Tokenizer::new(self.tokenizer)?;
                 let index = Index::fit(&tokenizer, self.options, &documents, vectors, &job.run)?;
                 // The queries get a summary of their own.

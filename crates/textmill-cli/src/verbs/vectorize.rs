@@ -35,7 +35,7 @@ pub struct Vectorize {
 
 impl Vectorize {
     pub fn run(self, job: &Job) -> Result<()> {
-        let saved = self.targets.load("vectorizer", |model| match model {
+        let saved = self.targets.load(job, "vectorizer", |model| match model {
             Model::Vectorizer(vectorizer) => Some(vectorizer),
             _ => None,
         })?;
@@ -79,9 +79,13 @@ impl Vectorize {
             vectorizer.vocab().ok_or_else(hashed)?.write(format, output)?;
         }
         let written = match labels {
+            Some(_) if vectorizer.tokenizer().options().sentences => {
+                Err(Error::Invalid("a `label` is for a whole document, not for `sentences`".into()))
+            }
             Some(labels) => matrix.write_labelled(&labels, &mut outputs.data, &job.run),
             None => matrix.write(format, &mut outputs.data, &job.run),
         };
+        self.targets.add_row_documents(&mut outputs, &reader, job)?;
         outputs.finish(&Model::Vectorizer(vectorizer), written)
     }
 }

@@ -32,6 +32,10 @@ impl Classifier {
         run: &Run,
     ) -> Result<Self> {
         options.validate(initial)?;
+        require!(
+            !tokenizer.options().sentences,
+            "a label is for a whole document; leave out `sentences`"
+        );
         let ((vectorizer, rows), Labels { classes, ids }) =
             examples.read_labelled(run, |mut documents| {
                 options.resolve_terms(documents.exceed(LARGE_CORPUS)?);

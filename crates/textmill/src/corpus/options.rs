@@ -9,7 +9,8 @@ use crate::{Error, Result};
 options! {
     /// How files become documents.
     pub struct ReadOptions {
-        /// What one document of plain text is. By default a line for a file, and a file for a folder.
+        /// What one document of plain text is. By default a line, but a whole file in a folder or
+        /// of HTML.
         [arg(long, value_name = "UNIT")]
         documents: Option<DocumentUnit> = None,
 

@@ -17,8 +17,9 @@ enum End {
 }
 
 impl Plain {
-    pub fn new(options: &ReadOptions, is_in_folder: bool, folder: Option<Label>) -> Self {
-        let usual = if is_in_folder { DocumentUnit::File } else { DocumentUnit::Line };
+    /// Unless the options say otherwise, a document is a line or, with `is_whole`, the file.
+    pub fn new(options: &ReadOptions, is_whole: bool, folder: Option<Label>) -> Self {
+        let usual = if is_whole { DocumentUnit::File } else { DocumentUnit::Line };
         let end = match &options.separator {
             Some(line) => End::Separator(line.trim_end().into()),
             None => End::Unit(options.documents.unwrap_or(usual)),

@@ -242,7 +242,9 @@ fn open(
             return Err(Error::in_file(lines.path(), message));
         }
         InputFormat::Text => {
-            Parser::Plain(Plain::new(options, input.is_in_folder, input.folder.clone()))
+            // Scripts and tags span lines.
+            let is_page = matches!(&*extension(&Compression::of(path).1), "html" | "htm");
+            Parser::Plain(Plain::new(options, input.is_in_folder || is_page, input.folder.clone()))
         }
         InputFormat::Csv => table(&mut lines, b',')?,
         InputFormat::Tsv => table(&mut lines, b'\t')?,

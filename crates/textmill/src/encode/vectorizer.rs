@@ -142,9 +142,11 @@ impl Vectorizer {
         keeps_ids: bool,
         run: &Run,
     ) -> Result<(Self, Corpus<'a>)> {
-        let rules = options.resolve(tokenizer)?;
+        let mut rules = options.resolve(tokenizer)?;
         let (hashing, weighting) = (options.hashing(), &options.weighting);
         if let Some(hashing) = hashing.filter(|_| !weighting.uses_idf()) {
+            let (tokenizer, documents) = rules.tokenizer.fit_and_keep(documents, run)?;
+            rules.tokenizer = tokenizer;
             let lexicon = Lexicon::new(rules, Ids::Hashed(hashing));
             return Ok((
                 Self { options, is_fixed: false, lexicon, idf: None, documents: 0, terms: 0 },

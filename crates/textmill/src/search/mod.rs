@@ -59,7 +59,7 @@ impl Index {
         vectors: Option<Arc<Vectors>>,
         run: &Run,
     ) -> Result<Self> {
-        options.validate(tokenizer, vectors.is_some())?;
+        options.validate(tokenizer, vectors.as_deref())?;
         let mut openings = Strings::default();
         let documents = documents.into().tap(|batch| add_openings(batch, &mut openings));
         let engine = match vectors {

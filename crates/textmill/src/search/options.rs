@@ -3,7 +3,8 @@
 use crate::error::require;
 use crate::options::{choice, options};
 use crate::{
-    Analyzer, Result, Tokenizer, ValueType, VectorizerOptions, VocabOptions, Weight, Weighting,
+    Analyzer, Result, Tokenizer, ValueType, VectorizerOptions, Vectors, VocabOptions, Weight,
+    Weighting,
 };
 
 options! {
@@ -57,7 +58,16 @@ options! {
 }
 
 impl IndexOptions {
-    pub(super) fn validate(&self, tokenizer: &Tokenizer, has_vectors: bool) -> Result<()> {
+    pub(super) fn validate(&self, tokenizer: &Tokenizer, vectors: Option<&Vectors>) -> Result<()> {
+        require!(
+            !tokenizer.options().sentences,
+            "a hit is a whole document; leave out `sentences`"
+        );
+        require!(
+            !vectors.and_then(Vectors::training).is_some_and(|it| it.tokenizer.options().sentences),
+            "these `vectors` split documents into sentences; convert them to .bin, which has no tokenizer"
+        );
+        let has_vectors = vectors.is_some();
         let plain = Self { method: self.method, ..Self::default() };
         require!(
             has_vectors == (self.method == IndexMethod::Vectors),
