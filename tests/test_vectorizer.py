@@ -143,3 +143,12 @@ def test_the_command_gives_the_same_bytes_at_any_thread_count(data, command, tmp
             command(verb, *source, "-o", output, "--save", "m.tm", "--threads", threads)
             results.add(((tmp_path / output).read_bytes(), (tmp_path / "m.tm").read_bytes()))
         assert len(results) == 1
+
+
+def test_hashing_learns_phrases():
+    tokenizer = tm.Tokenizer(phrases=True, phrase_min_count=1, phrase_threshold=0.1)
+    vectorizer = tm.Vectorizer(tokenizer=tokenizer, n_features=1 << 20, weight="count")
+    with pytest.raises(tm.NotFittedError):
+        vectorizer.transform(["new york"])
+    assert vectorizer.fit_transform(["new york"] * 5).sum() == 5
+    assert vectorizer.transform(["new york", "york new"]).sum(1).tolist() == [[1], [2]]

@@ -12,10 +12,12 @@ from ._core import VERSION as __version__
 # Names are imported on first use, so that the command starts without NumPy.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ._classifier import Classifier
     from ._documents import Reader, read
     from ._embedding import GloVe, Word2Vec
     from ._encoder import Encoder
     from ._estimator import NotFittedError
+    from ._index import Index
     from ._load import load
     from ._progress import show_progress
     from ._ragged import Ragged
@@ -26,8 +28,10 @@ if TYPE_CHECKING:
     from ._vocab import Vocab
 
 __all__ = [
+    "Classifier",
     "Encoder",
     "GloVe",
+    "Index",
     "NotFittedError",
     "Ragged",
     "Reader",

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeAlias, TypeVar
 
 from . import _core
 from ._documents import Documents, Path, as_documents
-from ._estimator import Estimator, NotFittedError
+from ._estimator import Estimator, NotFittedError, keywords_of
 from ._keywords import to_json
 from ._summary import Summary, summarize
-from ._tokenizer import Tokenizer, build
+from ._tokenizer import build
 from ._vocab import Vocab
 
 if TYPE_CHECKING:
@@ -65,10 +65,7 @@ class Fitted(Estimator, Generic[Model]):
 
     @classmethod
     def _of(cls, model: Model) -> "Self":
-        keywords, tokenizer = json.loads(model.keywords()), model.tokenizer()
-        keywords["tokenizer"] = tokenizer and Tokenizer._of(tokenizer)
-        keywords["ngram_range"] = tuple(keywords["ngram_range"])
-        estimator = cls(**keywords)
+        estimator = cls(**keywords_of(model))
         estimator._adopt(model)
         return estimator
 

@@ -19,9 +19,10 @@ class Summary(NamedTuple):
     hints: list[str]
     row_documents: list[int]
     """With `sentences=True`, the number of each row's document."""
+    unlabelled_rows: int
 
 
-def summarize(fields: tuple[int, int, int, int, int, int, list[str], list[int]]) -> Summary:
+def summarize(fields: tuple[int, int, int, int, int, int, list[str], list[int], int]) -> Summary:
     """The summary of a call, whose hints are raised as warnings."""
     summary = Summary(*fields)
     warn(summary.hints)

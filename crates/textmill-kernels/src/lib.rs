@@ -3,6 +3,7 @@
 //! Every kernel picks its instruction set at run time and gives the same result at each [`Level`],
 //! except that training rounds differently on a processor without fused multiply-add.
 
+mod columns;
 mod cosine;
 mod glove;
 mod lanes;
@@ -11,10 +12,12 @@ mod mapped;
 mod memory;
 mod scan;
 mod sort;
+mod sparse;
 mod sums;
 mod utf8;
 mod word2vec;
 
+pub use columns::{Steps, drain_above};
 pub use cosine::{Probe, SLAB, Slab, dot};
 pub use glove::{Cooccurrence, Glove, RowState};
 pub use lanes::Line;
@@ -23,6 +26,7 @@ pub use mapped::MappedFile;
 pub use memory::{append, prefetch, random_access_table, will_append, will_write};
 pub use scan::{BREAK, KeyRules, Keys};
 pub use sort::Sorter;
+pub use sparse::{add_to_rows, sum_rows};
 pub use sums::{List, RowSums};
 pub use utf8::utf32_to_utf8;
 pub use word2vec::{BATCH, NegativeSampling};

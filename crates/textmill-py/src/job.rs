@@ -11,7 +11,7 @@ use crate::errors::{OrRaise, carry, with_keywords};
 const PATIENCE: Duration = Duration::from_secs(1);
 
 /// The fields of `textmill.Summary`, in its order.
-pub type SummaryFields = (u64, u64, u64, u64, u64, u64, Vec<String>, Vec<u32>);
+pub type SummaryFields = (u64, u64, u64, u64, u64, u64, Vec<String>, Vec<u32>, u64);
 
 pub fn run<T: Send>(
     py: Python,
@@ -43,6 +43,7 @@ pub fn run<T: Send>(
         skipped_rows,
         hints,
         row_documents,
+        unlabelled_rows,
         ..
     } = run.take_summary();
     let hints = hints.iter().map(|hint| with_keywords(hint)).collect();
@@ -57,6 +58,7 @@ pub fn run<T: Send>(
             skipped_rows,
             hints,
             row_documents,
+            unlabelled_rows,
         ),
     ))
 }

@@ -1,9 +1,11 @@
 //! The extension module behind the `textmill` package. It only converts.
 
 mod arrays;
+mod classifier;
 mod documents;
 mod encoder;
 mod errors;
+mod index;
 mod job;
 mod model;
 mod options;
@@ -23,8 +25,10 @@ mod _core {
 
     #[pymodule_export]
     use crate::{
+        classifier::Classifier,
         documents::{Batches, Reader},
         encoder::Encoder,
+        index::Index,
         model::Model,
         options::defaults,
         pairs::Pairs,

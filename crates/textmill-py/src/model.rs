@@ -6,8 +6,10 @@ use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
+use crate::classifier::Classifier;
 use crate::encoder::Encoder;
 use crate::errors::OrRaise;
+use crate::index::Index;
 use crate::tokenizer::Tokenizer;
 use crate::vectorizer::Vectorizer;
 use crate::vectors::Vectors;
@@ -35,6 +37,12 @@ impl Model {
             }
             textmill::Model::Vectorizer(inner) => {
                 Py::new(py, base.add_subclass(Vectorizer(inner)))?.into_py_any(py)
+            }
+            textmill::Model::Classifier(inner) => {
+                Py::new(py, base.add_subclass(Classifier(inner)))?.into_py_any(py)
+            }
+            textmill::Model::Index(inner) => {
+                Py::new(py, base.add_subclass(Index(inner)))?.into_py_any(py)
             }
         }
     }

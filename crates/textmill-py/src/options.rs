@@ -6,8 +6,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 use textmill::{
-    EmbedOptions, EncoderOptions, PairOptions, ReadOptions, SearchOptions, TokenizerOptions,
-    VectorizerOptions,
+    ClassifierOptions, EmbedOptions, EncoderOptions, HitOptions, IndexOptions, PairOptions,
+    ReadOptions, SearchOptions, TokenizerOptions, VectorizerOptions,
 };
 
 /// Options from a JSON object of keywords. Those that it lacks keep their defaults.
@@ -55,7 +55,7 @@ fn for_each_option(options: &mut Value, defaults: &Value, visit: &mut dyn FnMut(
 
 /// Each job's options with their defaults, as JSON. Tests hold the signatures and the docs to it.
 #[pyfunction]
-pub fn defaults() -> [(&'static str, String); 7] {
+pub fn defaults() -> [(&'static str, String); 10] {
     [
         ("read", keywords(&ReadOptions::default())),
         ("Tokenizer", keywords(&TokenizerOptions::default())),
@@ -64,5 +64,8 @@ pub fn defaults() -> [(&'static str, String); 7] {
         ("Word2Vec", keywords(&EmbedOptions::default())),
         ("Vectors.most_similar", keywords(&SearchOptions::default())),
         ("Vectorizer", keywords(&VectorizerOptions::default())),
+        ("Classifier", keywords(&ClassifierOptions::default())),
+        ("Index", keywords(&IndexOptions::default())),
+        ("Index.search", keywords(&HitOptions::default())),
     ]
 }

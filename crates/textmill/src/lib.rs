@@ -22,12 +22,15 @@
 //! | Bag of words, TF-IDF, BM25 | [`Vectorizer`] |
 //! | Skip-gram pairs | [`Encoder::pairs`] |
 //! | Train and use word vectors | [`Vectors`] |
+//! | Classify | [`Classifier`] |
+//! | Find documents | [`Index`] |
 //! | Save and load | [`Model`] |
 //! | Threads, progress, cancelling, what was lost | [`Run`] |
 
 #![forbid(unsafe_code)]
 
 mod buffers;
+mod classify;
 mod clean;
 mod corpus;
 mod embed;
@@ -38,14 +41,22 @@ mod learn;
 mod model;
 mod options;
 mod random;
+mod search;
 mod tokenize;
 mod vectors;
 mod vocab;
 mod work;
 
 pub use buffers::{Interner, Ragged, Strings};
+pub use classify::{
+    ClassScores, ClassWeight, Classifier, ClassifierMethod, ClassifierOptions, Overall,
+    PredictOptions, Scores,
+};
 pub use clean::Normalize;
-pub use corpus::{Batch, DocumentUnit, Documents, InputFormat, Quoting, ReadOptions, Reader};
+pub use corpus::{
+    Batch, DocumentUnit, Documents, Examples, InputFormat, Label, Labels, Quoting, ReadOptions,
+    Reader,
+};
 pub use embed::{EmbedOptions, Method};
 pub use encode::{
     Encoder, EncoderOptions, IdType, Idf, Layout, Matrix, MatrixFormat, Norm, Padded, PairFormat,
@@ -56,6 +67,7 @@ pub use error::{Error, Result};
 pub use files::Output;
 pub use files::text::as_field;
 pub use model::Model;
+pub use search::{HitOptions, Hits, Index, IndexMethod, IndexOptions};
 pub use tokenize::{
     Phrase, PhraseScoring, Preset, PythonAccents, PythonChars, PythonRules, PythonUnit, Source,
     Token, TokenFormat, Tokenizer, TokenizerOptions, Unit, search_python_packages, stop_words,

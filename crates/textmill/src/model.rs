@@ -9,7 +9,9 @@ use textmill_kernels::MappedFile;
 
 use crate::error::require;
 use crate::files::container::{Container, Writer};
-use crate::{Encoder, Error, Output, Result, Tokenizer, Vectorizer, Vectors, Vocab};
+use crate::{
+    Classifier, Encoder, Error, Index, Output, Result, Tokenizer, Vectorizer, Vectors, Vocab,
+};
 
 /// Anything that a `.tm` file can hold. Clones are cheap.
 ///
@@ -33,6 +35,10 @@ pub enum Model {
     Vectorizer(Arc<Vectorizer>),
     /// Word vectors.
     Vectors(Arc<Vectors>),
+    /// A trained classifier.
+    Classifier(Arc<Classifier>),
+    /// Documents, ready to be searched.
+    Index(Arc<Index>),
 }
 
 impl Model {
@@ -88,7 +94,7 @@ impl Model {
         self.writer().metadata().clone().into()
     }
 
-    /// `tokenizer`, `vocab`, `encoder`, `vectorizer` or `vectors`.
+    /// `tokenizer`, `vocab`, `encoder`, `vectorizer`, `vectors`, `classifier` or `index`.
     pub fn kind(&self) -> &'static str {
         match self {
             Self::Tokenizer(_) => "tokenizer",
@@ -96,6 +102,8 @@ impl Model {
             Self::Encoder(_) => "encoder",
             Self::Vectorizer(_) => "vectorizer",
             Self::Vectors(_) => "vectors",
+            Self::Classifier(_) => "classifier",
+            Self::Index(_) => "index",
         }
     }
 
@@ -107,6 +115,8 @@ impl Model {
             Self::Encoder(encoder) => Some(encoder.tokenizer()),
             Self::Vectorizer(vectorizer) => Some(vectorizer.tokenizer()),
             Self::Vectors(vectors) => vectors.training().map(|training| &training.tokenizer),
+            Self::Classifier(classifier) => Some(classifier.tokenizer()),
+            Self::Index(index) => index.tokenizer(),
         }
     }
 
@@ -118,6 +128,8 @@ impl Model {
             Self::Encoder(encoder) => Some(encoder.vocab()),
             Self::Vectorizer(vectorizer) => vectorizer.vocab(),
             Self::Vectors(vectors) => Some(vectors.vocab()),
+            Self::Classifier(classifier) => Some(classifier.vocab()),
+            Self::Index(index) => Some(index.vocab()),
         }
     }
 
@@ -130,6 +142,8 @@ impl Model {
             Self::Encoder(encoder) => encoder.store(&mut file),
             Self::Vectorizer(vectorizer) => vectorizer.store(&mut file),
             Self::Vectors(vectors) => vectors.store(&mut file),
+            Self::Classifier(classifier) => classifier.store(&mut file),
+            Self::Index(index) => index.store(&mut file),
         }
         file
     }
@@ -155,17 +169,17 @@ impl Model {
             file.verify_checksum()?;
         }
         let tokenizer = || Tokenizer::restore(&file);
+        // Imported vectors have none.
+        let any_tokenizer =
+            || file.get::<Option<Value>>("tokenizer")?.map(|_| tokenizer()).transpose();
         Ok(match kind.as_str() {
             "tokenizer" => Self::Tokenizer(tokenizer()?),
             "vocab" => Self::Vocab(Vocab::restore(&file)?.into()),
             "encoder" => Self::Encoder(Encoder::restore(&tokenizer()?, &file)?.into()),
             "vectorizer" => Self::Vectorizer(Vectorizer::restore(&tokenizer()?, &file)?.into()),
-            "vectors" => {
-                let is_trained = !file.get::<Value>("tokenizer")?.is_null();
-                Self::Vectors(
-                    Vectors::restore(is_trained.then(tokenizer).transpose()?, &file)?.into(),
-                )
-            }
+            "vectors" => Self::Vectors(Vectors::restore(any_tokenizer()?, &file)?.into()),
+            "classifier" => Self::Classifier(Classifier::restore(&tokenizer()?, &file)?.into()),
+            "index" => Self::Index(Index::restore(any_tokenizer()?, &file)?.into()),
             _ => {
                 return Err(file.fault(format!(
                     "the kind of model {kind:?} is newer than this release; upgrade textmill"

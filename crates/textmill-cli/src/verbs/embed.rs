@@ -71,9 +71,11 @@ impl Embed {
         job.refuse_beside_model::<TokenizerOptions, NoOptions>()?;
         job.refuse_beside_model::<EmbedOptions, NoOptions>()?;
         let (vectors, reader) = (Vectors::load(path, None, &job.run)?, self.input.reader()?);
+        job.find_dictionaries(vectors.training().map(|training| &training.tokenizer))?;
         let mut outputs = self.targets.open(reader.files(), None)?;
         let rows: Dense = vectors.document_vectors(&reader, self.weight, &job.run)?;
         let written = rows.write(&mut outputs.data, &job.run);
+        self.targets.add_row_documents(&mut outputs, &reader, job)?;
         outputs.finish(&Model::Vectors(vectors), written)
     }
 }

@@ -31,7 +31,7 @@ pub struct Encode {
 
 impl Encode {
     pub fn run(self, job: &Job) -> Result<()> {
-        let saved = self.targets.load("encoder", into_encoder)?;
+        let saved = self.targets.load(job, "encoder", into_encoder)?;
         let reader = self.input.reader()?;
         let mut outputs = self.targets.open(reader.files(), None)?;
         let format = SequenceFormat::for_path(outputs.data.path())?;
@@ -39,6 +39,7 @@ impl Encode {
         let (encoder, corpus) = fit_or_apply(saved, self.tokenizer, self.encoder, &reader, job)?;
         let write = if self.one_hot { Encoder::write_one_hot } else { Encoder::write };
         let written = write(&encoder, corpus, format, &mut outputs.data, &job.run);
+        self.targets.add_row_documents(&mut outputs, &reader, job)?;
         outputs.finish(&Model::Encoder(encoder.into()), written)
     }
 }

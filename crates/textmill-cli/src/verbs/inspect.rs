@@ -4,10 +4,17 @@ use clap::Args;
 use serde_json::{Value, json};
 use textmill::{Model, Output, Result};
 
+use super::train::top_terms;
+use crate::files::{into_classifier, load};
+
 #[derive(Args)]
 pub struct Inspect {
     /// A .tm file.
     model: PathBuf,
+
+    /// For a classifier, list this many of the terms that weigh most for each class.
+    #[arg(long, value_name = "N", conflicts_with = "json")]
+    explain: Option<usize>,
 
     /// Write JSON.
     #[arg(long)]
@@ -16,12 +23,18 @@ pub struct Inspect {
 
 impl Inspect {
     pub fn run(self) -> Result<()> {
+        let mut output = Output::stdout();
+        if let Some(topn) = self.explain {
+            output.write(
+                top_terms(&*load(&self.model, "classifier", into_classifier)?, topn).as_bytes(),
+            )?;
+            return output.finish();
+        }
         let model = Model::load_verified(&self.model)?;
         let mut facts = model.describe();
         if let Some(vocab) = model.vocab() {
             facts["vocabulary"] = json!({ "size": vocab.len(), "first": Vec::from_iter(vocab.tokens().iter().take(10)) });
         }
-        let mut output = Output::stdout();
         output.write(
             if self.json { format!("{facts:#}\n") } else { outline(&facts, "") }.as_bytes(),
         )?;

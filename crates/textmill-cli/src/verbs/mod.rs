@@ -7,8 +7,11 @@ mod encode;
 mod evaluate;
 mod inspect;
 mod pairs;
+mod predict;
+mod search;
 mod similar;
 mod tokenize;
+mod train;
 mod vectorize;
 mod vocab;
 
@@ -59,9 +62,27 @@ pub enum Verb {
     #[command(after_help = "Example:\n  textmill similar vectors.tm king woman --negative man")]
     Similar(similar::Similar),
 
-    /// Score word vectors on analogies and rated word pairs.
+    /// Train a classifier on labelled documents, and score it on some that are held out.
     #[command(
-        after_help = "Example:\n  textmill evaluate vectors.tm questions-words.txt wordsim353.tsv"
+        after_help = "Example:\n  textmill train reviews.csv --column text --label stars -o model.tm"
+    )]
+    Train(train::Train),
+
+    /// Give each document a label and its probability.
+    #[command(
+        after_help = "Example:\n  textmill predict new.csv --column text --model model.tm --keep id"
+    )]
+    Predict(predict::Predict),
+
+    /// Find the documents that best match a query, or each other.
+    #[command(
+        after_help = "Example:\n  textmill search reviews.csv --column text --query 'clever plot' --save index.tm"
+    )]
+    Search(search::Search),
+
+    /// Score a classifier on labelled documents, or word vectors on analogies and rated word pairs.
+    #[command(
+        after_help = "Examples:\n  textmill evaluate model.tm test.csv --column text --label stars\n  textmill evaluate vectors.tm questions-words.txt wordsim353.tsv"
     )]
     Evaluate(evaluate::Evaluate),
 
@@ -85,6 +106,9 @@ impl Verb {
             Self::Pairs(verb) => verb.run(job),
             Self::Embed(verb) => verb.run(job),
             Self::Similar(verb) => verb.run(job),
+            Self::Train(verb) => verb.run(job),
+            Self::Predict(verb) => verb.run(job),
+            Self::Search(verb) => verb.run(job),
             Self::Evaluate(verb) => verb.run(job),
             Self::Convert(verb) => verb.run(job),
             Self::Inspect(verb) => verb.run(),

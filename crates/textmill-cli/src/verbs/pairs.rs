@@ -30,7 +30,7 @@ pub struct Pairs {
 
 impl Pairs {
     pub fn run(self, job: &Job) -> Result<()> {
-        let saved = self.targets.load("encoder", into_encoder)?;
+        let saved = self.targets.load(job, "encoder", into_encoder)?;
         let reader = self.input.reader()?;
         let file = self.targets.output_file().filter(|path| path.extension().is_some());
         let companions = file.into_iter().flat_map(textmill::Pairs::companions);

@@ -27,12 +27,13 @@ pub struct Tokenize {
 
 impl Tokenize {
     pub fn run(self, job: &Job) -> Result<()> {
-        let tokenizer = match self.targets.load("tokenizer", |model| model.tokenizer().cloned())? {
-            Some(saved) => {
-                job.refuse_beside_model::<TokenizerOptions, NoOptions>().map(|()| saved)?
-            }
-            None => Tokenizer::new(self.tokenizer)?,
-        };
+        let tokenizer =
+            match self.targets.load(job, "tokenizer", |model| model.tokenizer().cloned())? {
+                Some(saved) => {
+                    job.refuse_beside_model::<TokenizerOptions, NoOptions>().map(|()| saved)?
+                }
+                None => Tokenizer::new(self.tokenizer)?,
+            };
         let reader = self.input.reader()?;
         let mut outputs = self.targets.open(reader.files(), None)?;
         let format = TokenFormat::for_path(outputs.data.path(), self.offsets || self.features)?;

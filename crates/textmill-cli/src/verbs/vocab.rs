@@ -33,8 +33,9 @@ pub struct Vocab {
 
 impl Vocab {
     pub fn run(self, job: &Job) -> Result<()> {
-        let saved =
-            self.targets.load("vocabulary", |model| model.vocab().is_some().then_some(model))?;
+        let saved = self
+            .targets
+            .load(job, "vocabulary", |model| model.vocab().is_some().then_some(model))?;
         if saved.is_some() && !self.input.paths.is_empty() {
             let message = "with `model`, this lists the model's own vocabulary and reads no input; to \
                            count other text over a vocabulary, give it as `vocabulary`";

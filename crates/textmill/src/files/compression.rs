@@ -44,10 +44,11 @@ impl Compression {
 
 /// Knows gzip and zstd by their first bytes, whatever the file is called.
 pub(crate) fn decompressed(
-    mut source: impl Read + Send + 'static,
+    source: impl Read + Send + 'static,
 ) -> io::Result<Box<dyn BufRead + Send>> {
-    let mut start = Vec::new();
-    source.by_ref().take(4).read_to_end(&mut start)?;
+    let (mut source, mut start) = (BufReader::new(source), Vec::new());
+    // Neither format starts with a line end, and after one a pipe may wait for an answer.
+    source.by_ref().take(4).read_until(b'\n', &mut start)?;
     let is_gzip = start.starts_with(&[0x1F, 0x8B, 8]);
     let is_zstd = matches!(start[..], [0x28, 0xB5, 0x2F, 0xFD] | [0x50..=0x5F, 0x2A, 0x4D, 0x18]);
     let plain = BufReader::with_capacity(BUFFER, Cursor::new(start).chain(source));

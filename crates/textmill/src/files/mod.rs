@@ -4,6 +4,7 @@ pub(crate) mod compression;
 pub(crate) mod container;
 pub(crate) mod npy;
 mod output;
+pub(crate) mod sheet;
 pub(crate) mod text;
 
 use std::path::Path;

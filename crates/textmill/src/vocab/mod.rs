@@ -23,6 +23,8 @@ pub(crate) use fit::Fit;
 pub(crate) use hashing::Hashing;
 pub use kept::Corpus;
 pub(crate) use lexicon::{Ids, Lexicon};
+#[cfg(feature = "clap")]
+pub(crate) use options::parse_range;
 pub use options::{Analyzer, Frequency, Order, Ties, VocabOptions, Vocabulary};
 pub(crate) use special::{Role, Specials};
 pub(crate) use terms::TermRules;

@@ -125,7 +125,7 @@ pub enum Vocabulary {
 }
 
 #[cfg(feature = "clap")]
-fn parse_range(text: &str) -> Result<(usize, usize), std::num::ParseIntError> {
+pub(crate) fn parse_range(text: &str) -> Result<(usize, usize), std::num::ParseIntError> {
     let (shortest, longest) = text.split_once([',', '-']).unwrap_or((text, text));
     Ok((shortest.trim().parse()?, longest.trim().parse()?))
 }

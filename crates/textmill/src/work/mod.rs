@@ -124,6 +124,11 @@ impl<'a> Run<'a> {
         std::mem::take(&mut self.state().summary).with_hints()
     }
 
+    /// The summary's `row_documents` so far, which stay in it.
+    pub fn row_documents(&self) -> Vec<u32> {
+        self.state().summary.row_documents.clone()
+    }
+
     pub(crate) fn threads(&self) -> usize {
         // Asking takes as long as a small job.
         static CORES: LazyLock<usize> =

@@ -18,6 +18,8 @@ pub struct Summary {
     pub truncated: u64,
     /// Wholly empty rows of tables, which are not documents.
     pub skipped_rows: u64,
+    /// Rows that were left out because they have no label.
+    pub unlabelled_rows: u64,
     /// With `sentences`, the number of each row's document, from 0.
     pub row_documents: Vec<u32>,
     /// In training, the mean loss of each epoch.
@@ -67,6 +69,7 @@ impl fmt::Display for Summary {
             (self.unknown_tokens, "unknown token"),
             (self.truncated, "truncated sequence"),
             (self.skipped_rows, "skipped empty row"),
+            (self.unlabelled_rows, "skipped unlabelled row"),
         ] {
             if count > 0 {
                 write!(f, "; {}", counted(count, noun))?;

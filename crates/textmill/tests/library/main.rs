@@ -3,9 +3,11 @@
 mod cleaning;
 mod counting;
 mod generated;
+mod labels;
 mod languages;
 mod models;
 mod reading;
+mod released;
 mod scanner;
 mod tokens;
 mod training;
