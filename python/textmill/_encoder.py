@@ -21,7 +21,8 @@ class Encoder(Fitted[_core.Encoder]):
     ngram_range, analyzer: what a term is.
     min_count, min_df, max_df, max_features: which terms are kept. The rest become `<unk>`.
     order, ties: the order of the ids, after the special tokens.
-    vocabulary: a fixed vocabulary, as a list, a dict or a file. It needs no `fit`.
+    vocabulary: a fixed vocabulary, as a list, a dict or a file. It needs no `fit`, and nor does a
+        tokenizer with `subwords`.
     special_tokens: by default `<pad>` and `<unk>`, with the ids 0 and 1.
     bos, eos: put `<bos>` before and `<eos>` after each sequence. Both survive a cut.
     length, padding, truncating: pad or cut each sequence, and on which side.
@@ -135,6 +136,10 @@ class Encoder(Fitted[_core.Encoder]):
         else:
             return self._model.decode(_integers(ids), [0, len(ids)], keep_special)[0]
         return self._model.decode(_integers(values), offsets, keep_special)
+
+    def _needs_documents(self) -> bool:
+        has_pieces = getattr(vars(self)["tokenizer"], "subwords", None) is not None
+        return super()._needs_documents() and not has_pieces
 
     def _pairs(self, docs: Documents, **options: Any) -> _core.Pairs:
         pairs, summary = self._model.pairs(as_documents(docs), to_json(options), self.threads)

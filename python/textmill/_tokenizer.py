@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence, Set
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, overload
 
@@ -23,6 +23,8 @@ class Tokenizer(Estimator):
     pattern: a regular expression in Rust's syntax, matched after case and accents are dealt with.
     lowercase, normalize, strip_accents: what makes two spellings one token.
     keep_punctuation: with words, also keep punctuation, symbols and emoji.
+    subwords: a `tokenizer.json` or BERT `vocab.txt`, which brings its own normalisation and ids;
+        the result of `train_subwords`; or a list or file of pieces, matched longest first.
     preset: another tool's habits.
     strip_html, strip_ruby: remove the markup of web pages, and of Japanese novels.
     replace: regular expressions and their new texts, applied in order.
@@ -44,6 +46,7 @@ class Tokenizer(Estimator):
 
     summary_: Summary
     phrases: Any
+    subwords: Any
 
     def __init__(
         self,
@@ -54,6 +57,7 @@ class Tokenizer(Estimator):
         normalize: Literal["nfc", "nfkc", "none"] | None = "nfc",
         strip_accents: bool = False,
         keep_punctuation: bool = False,
+        subwords: "Path | Collection[str] | Tokenizer | _core.Subwords | None" = None,
         preset: Literal["d2l"] | None = None,
         strip_html: bool = False,
         strip_ruby: bool = False,
@@ -142,8 +146,25 @@ class Tokenizer(Estimator):
         return [tuple(words) for words in json.loads(self._fitted.keywords())["phrases"] or []]
 
     def save(self, path: Path) -> None:
-        """Write a `.tm` file, which `textmill.load` reads."""
-        self._fitted.save(path)
+        """Write a `.tm` file, which `textmill.load` reads, or a subword model as `.json`."""
+        if self._subwords is not None and os.fspath(path).lower().endswith(".json"):
+            self._subwords.save(path)
+        else:
+            self._fitted.save(path)
+
+    @cached_property
+    def _subwords(self) -> _core.Subwords | None:
+        """The file is read once, however many estimators take this tokenizer."""
+        given = self.subwords
+        if isinstance(given, _core.Subwords | None):
+            return given
+        if isinstance(given, str | os.PathLike):
+            return _core.Subwords.read(given)
+        if isinstance(given, Tokenizer):
+            return given._subwords
+        if not isinstance(given, Collection) or not all(isinstance(it, str) for it in given):
+            raise TypeError("subwords takes the path of a file, or a list of str")
+        return _core.Subwords(sorted(given) if isinstance(given, Set) else list(given))
 
     @cached_property
     def _model(self) -> _core.Tokenizer:
@@ -156,8 +177,8 @@ class Tokenizer(Estimator):
         return self._model
 
     def _build(self, preset: str | None = None) -> _core.Tokenizer:
-        keywords = self.get_params()
-        del keywords["threads"]
+        keywords = self.get_params(deep=False)
+        del keywords["threads"], keywords["subwords"]
         keywords["normalize"] = keywords["normalize"] or "none"
         keywords["preset"] = preset or keywords["preset"]
         if isinstance(keywords["replace"], Mapping):
@@ -165,20 +186,22 @@ class Tokenizer(Estimator):
         for name in ["dictionary", "keep_pos", "drop_pos"]:
             value = keywords[name]
             keywords[name] = [value] if isinstance(value, str | os.PathLike) else value or []
-        return _core.Tokenizer.create(to_json(keywords))
+        return _core.Tokenizer.create(to_json(keywords), self._subwords)
 
     @classmethod
     def _of(cls, model: _core.Tokenizer) -> "Self":
         keywords = json.loads(model.keywords())
         for name in ["replace", "dictionary", "keep_pos", "drop_pos"]:
             keywords[name] = tuple(keywords[name])
-        tokenizer = cls(**keywords)
+        tokenizer = cls(**keywords | {"subwords": model.subwords()})
         tokenizer._model = model
         return tokenizer
 
     def __setattr__(self, name: str, value: object) -> None:
         if name not in ("summary_", "threads"):
             vars(self).pop("_model", None)
+        if name == "subwords":
+            vars(self).pop("_subwords", None)
         super().__setattr__(name, value)
 
     def __sklearn_is_fitted__(self) -> bool:

@@ -3,13 +3,17 @@ use std::sync::Mutex;
 
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
-use textmill::{Interner, PythonAccents, PythonChars, PythonRules, PythonUnit, Ragged, Strings};
+use textmill::{
+    Interner, PythonAccents, PythonChars, PythonRules, PythonUnit, Ragged, Strings,
+    TokenizerOptions,
+};
 
 use crate::documents::documents;
 use crate::errors::OrRaise;
 use crate::job::{self, SummaryFields};
 use crate::model::Model;
 use crate::options;
+use crate::subwords::Subwords;
 
 #[pyclass(frozen, module = "textmill._core")]
 pub struct CharSet(PythonChars);
@@ -43,8 +47,10 @@ enum UnitArgument<'py> {
 #[pymethods]
 impl Tokenizer {
     #[staticmethod]
-    fn create(py: Python, keywords: &str) -> PyResult<Py<PyAny>> {
-        let tokenizer = textmill::Tokenizer::new(options::parse(keywords)?).or_raise()?;
+    fn create(py: Python, keywords: &str, subwords: Option<&Subwords>) -> PyResult<Py<PyAny>> {
+        let subwords = subwords.map(|it| it.0.clone());
+        let options = TokenizerOptions { subwords, ..options::parse(keywords)? };
+        let tokenizer = textmill::Tokenizer::new(options).or_raise()?;
         Model::wrap(py, textmill::Model::Tokenizer(tokenizer))
     }
 
@@ -108,6 +114,10 @@ impl Tokenizer {
         });
         let tokens = tokens.or_raise()?.into_iter();
         Ok(tokens.map(|it| (it.text, it.chars.start, it.chars.end, it.features)).collect())
+    }
+
+    fn subwords(&self) -> Option<Subwords> {
+        self.0.options().subwords.clone().map(Subwords)
     }
 
     fn is_fitted(&self) -> bool {

@@ -36,7 +36,9 @@ impl Encode {
         let mut outputs = self.targets.open(reader.files(), None)?;
         let format = SequenceFormat::for_path(outputs.data.path())?;
 
-        let (encoder, corpus) = fit_or_apply(saved, self.tokenizer, self.encoder, &reader, job)?;
+        let wants_counts = self.targets.saves();
+        let (encoder, corpus) =
+            fit_or_apply(saved, self.tokenizer, self.encoder, wants_counts, &reader, job)?;
         let write = if self.one_hot { Encoder::write_one_hot } else { Encoder::write };
         let written = write(&encoder, corpus, format, &mut outputs.data, &job.run);
         outputs.finish(&Model::Encoder(encoder.into()), written)
@@ -48,11 +50,16 @@ pub fn fit_or_apply(
     saved: Option<Encoder>,
     tokenizer: TokenizerOptions,
     options: EncoderOptions,
+    wants_counts: bool,
     reader: &Reader,
     job: &Job,
 ) -> Result<(Encoder, Corpus<'static>)> {
     let Some(mut encoder) = saved else {
-        return Encoder::fit_and_keep(&Tokenizer::new(tokenizer)?, options, reader, &job.run);
+        let tokenizer = Tokenizer::new(tokenizer)?;
+        if wants_counts || options.needs_documents(&tokenizer) {
+            return Encoder::fit_and_keep(&tokenizer, options, reader, &job.run);
+        }
+        return Ok((Encoder::fit(&tokenizer, options, &[""; 0], &job.run)?, reader.into()));
     };
     job.refuse_beside_model::<TokenizerOptions, NoOptions>()?;
     job.refuse_beside_model::<EncoderOptions, Layout>()?;

@@ -37,7 +37,8 @@ impl Pairs {
         let mut outputs = self.targets.open(reader.files(), companions)?;
         let format = PairFormat::for_path(outputs.data.path())?;
 
-        let (encoder, corpus) = fit_or_apply(saved, self.tokenizer, self.encoder, &reader, job)?;
+        let (encoder, corpus) =
+            fit_or_apply(saved, self.tokenizer, self.encoder, true, &reader, job)?;
         let pairs = encoder.pairs(corpus, &self.options, &job.run)?;
         if let Ok(companions) = <&mut [Output; 3]>::try_from(&mut outputs.extras[..]) {
             pairs.write_companions(self.exponent, companions)?;

@@ -8,12 +8,12 @@ use crate::corpus::Lines;
 use crate::error::excerpt;
 use crate::files::extension;
 use crate::files::npy::Integers;
-use crate::vocab::Role;
 use crate::{Analyzer, Error, Output, Result};
 
 impl Encoder {
-    /// The terms of `ids`, joined as the tokenizer found them; n-grams are parted by ` | `.
-    /// Padding and boundary marks are left out, unless `keep_special` is set.
+    /// The terms of `ids`, joined as the tokenizer found them; n-grams are parted by ` | `, and
+    /// a subword model joins its pieces itself. Padding and boundary marks are left out, unless
+    /// `keep_special` is set.
     ///
     /// # Errors
     /// If an id is not in the vocabulary.
@@ -23,20 +23,18 @@ impl Encoder {
         keep_special: bool,
     ) -> Result<String> {
         let (vocab, options) = (self.vocab(), &self.options.vocab);
-        let hidden = [Role::Pad, Role::Begin, Role::End]
-            .map(|role| vocab.special(role).filter(|_| !keep_special));
-        let is_plain = options.ngram_range.1 == 1 && options.analyzer != Analyzer::CharWb;
-        let separator = if is_plain { self.tokenizer().separator() } else { " | " };
-        let (mut text, mut gap) = (String::new(), "");
+        let mut shown = Vec::with_capacity(ids.len());
         for &written in ids {
-            let id = written.try_into().ok();
-            let token =
-                id.and_then(|id| vocab.token(id)).ok_or_else(|| self.no_such_id(written))?;
-            if !hidden.contains(&id) {
-                text.extend([std::mem::replace(&mut gap, separator), token]);
-            }
+            let id = written.try_into().ok().filter(|&id| (id as usize) < vocab.len());
+            let id = id.ok_or_else(|| self.no_such_id(written))?;
+            shown.extend((keep_special || !self.marks.hidden.contains(&id)).then_some(id));
         }
-        Ok(text)
+        if let Some(model) = self.tokenizer().subword_model() {
+            return model.decode(&shown);
+        }
+        let is_plain = options.ngram_range.1 == 1 && options.analyzer != Analyzer::CharWb;
+        let terms: Vec<_> = shown.iter().map(|&id| &vocab.tokens()[id as usize]).collect();
+        Ok(terms.join(if is_plain { self.tokenizer().separator() } else { " | " }))
     }
 
     /// Decodes a file that [`Encoder::write`] wrote, or standard input for `-`, to a text a line.

@@ -3,14 +3,16 @@
 use std::sync::Arc;
 
 use super::layout::cells;
+use super::marks::Marks;
 use super::{Layout, Padded};
 use crate::buffers::{RowsMut, UNKNOWN};
 use crate::error::require;
 use crate::files::container::{Container, Writer};
 use crate::options::options;
-use crate::vocab::{Fit, Ids, Lexicon, Role, Specials, TermRules};
+use crate::vocab::{Fit, Ids, Lexicon, Role, Specials, TermRules, TokenList};
 use crate::{
-    Analyzer, Corpus, Documents, Error, Preset, Ragged, Result, Run, Tokenizer, Vocab, VocabOptions,
+    Corpus, Documents, Error, Preset, Ragged, Result, Run, Tokenizer, Vocab, VocabOptions,
+    Vocabulary,
 };
 
 options! {
@@ -21,8 +23,9 @@ options! {
         vocab: VocabOptions = VocabOptions::default(),
 
         /// The tokens that take the first ids, parted by commas on the command line. By default
-        /// the padding token and the unknown token.
-        [arg(long, value_name = "LIST", value_parser = parse_list)]
+        /// the padding token and the unknown token. With a subword model, an empty list turns off
+        /// those that it adds.
+        [arg(long, value_name = "LIST", value_parser = crate::vocab::parse_token_list)]
         special_tokens: Option<TokenList> = None,
 
         /// Start each sequence with a boundary mark.
@@ -39,19 +42,23 @@ options! {
     }
 }
 
-/// Under this name, clap takes the list for a single value.
-type TokenList = Vec<String>;
-
-#[cfg(feature = "clap")]
-fn parse_list(text: &str) -> Result<TokenList> {
-    Ok(text.split(',').map(str::trim).filter(|token| !token.is_empty()).map(String::from).collect())
-}
-
 impl EncoderOptions {
     fn resolve(&mut self, tokenizer: &Tokenizer) -> Result<TermRules> {
         self.vocab.resolve(tokenizer)?;
-        self.layout.validate(self.marks().len())?;
-        TermRules::new(tokenizer, &self.vocab)
+        let marks = match tokenizer.subword_model() {
+            Some(model) => Marks::of_model(model, self)?.spared.iter().sum(),
+            None => self.marks().len(),
+        };
+        self.layout.validate(marks)?;
+        let mut rules = TermRules::new(tokenizer, &self.vocab)?;
+        rules.keeps_model_ids = true;
+        Ok(rules)
+    }
+
+    /// Whether the ids depend on the documents. If not, fitting only counts them.
+    pub fn needs_documents(&self, tokenizer: &Tokenizer) -> bool {
+        let has_pieces = tokenizer.options().subwords.is_some();
+        !(self.vocab.vocabulary.is_some() || has_pieces && self.vocab.takes_tokens_as_they_come())
     }
 
     fn marks(&self) -> Vec<Role> {
@@ -81,6 +88,7 @@ pub struct Encoder {
     pub(super) options: EncoderOptions,
     is_fixed: bool,
     pub(super) lexicon: Lexicon,
+    pub(super) marks: Marks,
 }
 
 impl Encoder {
@@ -118,20 +126,36 @@ impl Encoder {
         run: &Run,
     ) -> Result<(Self, Corpus<'static>)> {
         let rules = options.resolve(tokenizer)?;
+        let is_fixed = options.vocab.vocabulary.is_some();
+        if let Some(pieces) = tokenizer.listed_pieces()
+            && options.vocab.takes_tokens_as_they_come()
+        {
+            options.vocab.vocabulary = Some(Vocabulary::List(pieces.into()));
+        }
         let is_d2l = tokenizer.options().preset == Some(Preset::D2l);
         let mut needed = Vec::from_iter(options.layout.length.map(|_| Role::Pad));
         needed.extend(options.marks());
         let usual: &[_] = if is_d2l { &[Role::Unknown] } else { &[Role::Pad, Role::Unknown] };
-        let specials = Specials { chosen: options.special_tokens.take(), usual, needed };
+        let specials = Specials { chosen: options.special_tokens.clone(), usual, needed };
         let fit =
             Fit { options: &options.vocab, specials, hashing: None, counts_once: false, keeps_ids };
         let fitted = fit.run(rules, documents, run)?;
 
-        let is_fixed = options.vocab.vocabulary.take().is_some();
-        let mut encoder = Self { options, is_fixed, lexicon: fitted.lexicon };
-        encoder.options.special_tokens =
-            Some(encoder.vocab().special_tokens().map(String::from).collect());
+        options.vocab.vocabulary = None;
+        let mut encoder = Self::new(options, is_fixed, fitted.lexicon)?;
+        if tokenizer.subword_model().is_none() {
+            encoder.options.special_tokens =
+                Some(encoder.vocab().special_tokens().map(String::from).collect());
+        }
         Ok((encoder, fitted.kept))
+    }
+
+    fn new(options: EncoderOptions, is_fixed: bool, lexicon: Lexicon) -> Result<Self> {
+        let marks = match lexicon.rules.model_with_ids() {
+            Some(model) => Marks::of_model(model, &options)?,
+            None => Marks::of_vocab(lexicon.vocab().expect("an encoder never hashes"), &options),
+        };
+        Ok(Self { options, is_fixed, lexicon, marks })
     }
 
     /// The vocabulary.
@@ -161,7 +185,7 @@ impl Encoder {
     /// # Errors
     /// If the layout is not valid, or pads without a padding token.
     pub fn set_layout(&mut self, layout: Layout) -> Result<()> {
-        layout.validate(self.options.marks().len())?;
+        layout.validate(self.marks.spared.iter().sum())?;
         if layout.length.is_some() {
             self.pad_id()?;
         }
@@ -175,9 +199,8 @@ impl Encoder {
     /// # Errors
     /// If reading fails.
     pub fn transform<'a>(&self, corpus: impl Into<Corpus<'a>>, run: &Run) -> Result<Ragged> {
-        let (options, mut all) = (&self.options, Ragged::default());
-        let has_unknown = self.vocab().special(Role::Unknown).is_some();
-        if has_unknown && options.marks().is_empty() && options.layout.length.is_none() {
+        let (Marks { unknown, spared, .. }, mut all) = (&self.marks, Ragged::default());
+        if unknown.is_some() && *spared == [0, 0] && self.layout().length.is_none() {
             let work = |mut rows: RowsMut| self.replace_unknown(&mut rows, run);
             return Ok(self.lexicon.collect(corpus.into(), run, work)?.0);
         }
@@ -221,19 +244,23 @@ impl Encoder {
     }
 
     pub(super) fn pad_id(&self) -> Result<u32> {
-        self.vocab().special(Role::Pad).ok_or_else(|| {
-            Error::Invalid(
-                "padding needs a <pad> token, and this vocabulary has none; fit with `length` or \
-                 with <pad> among the `special_tokens`, or use `flat`"
-                    .into(),
-            )
+        self.marks.pad.ok_or_else(|| {
+            let remedy = match self.tokenizer().subword_model() {
+                Some(_) => "train the subwords",
+                None => "fit with `length` or",
+            };
+            Error::Invalid(format!(
+                "padding needs a <pad> token, and this vocabulary has none; {remedy} with <pad> \
+                 among the `special_tokens`, or use `flat`"
+            ))
         })
     }
 
     /// Gives unknown terms the id of `<unk>`. Returns whether any remain, for want of one.
     fn replace_unknown(&self, rows: &mut RowsMut, run: &Run) -> bool {
-        let unknown_id = self.vocab().special(Role::Unknown).unwrap_or(UNKNOWN);
-        let unknown: u32 = rows.values.iter().map(|&id| u32::from(id == UNKNOWN)).sum();
+        let unknown_id = self.marks.unknown.unwrap_or(UNKNOWN);
+        let is_unknown = |&id: &u32| u32::from((id == UNKNOWN) | (id == unknown_id));
+        let unknown: u32 = rows.values.iter().map(is_unknown).sum();
         if unknown > 0 {
             rows.values
                 .iter_mut()
@@ -252,15 +279,9 @@ impl Encoder {
 
     /// Deals with unknown terms, boundary marks and the length.
     pub(super) fn finish(&self, mut rows: RowsMut, run: &Run) -> Ragged {
-        let (options, vocab, drops) =
-            (&self.options, self.vocab(), self.replace_unknown(&mut rows, run));
-        // In n-grams of two or more, the marks are part of the first and the last term.
-        let stands_alone =
-            options.vocab.ngram_range.0 == 1 || options.vocab.analyzer == Analyzer::CharWb;
-        let mark =
-            |is_wanted: bool, role| vocab.special(role).filter(|_| is_wanted && stands_alone);
-        let (begin, end) = (mark(options.bos, Role::Begin), mark(options.eos, Role::End));
+        let (drops, [begin, end]) = (self.replace_unknown(&mut rows, run), &self.marks.around);
         let (mut finished, mut truncated) = (Ragged::default(), 0);
+        finished.values.reserve(rows.values.len() + rows.iter().len() * (begin.len() + end.len()));
         for row in rows.iter() {
             let start = finished.values.len();
             finished.values.extend(begin);
@@ -269,11 +290,8 @@ impl Encoder {
                 false => finished.values.extend_from_slice(row),
             }
             finished.values.extend(end);
-            truncated += u64::from(options.layout.truncate(
-                &mut finished.values,
-                start,
-                [options.bos, options.eos],
-            ));
+            let was_long = self.layout().truncate(&mut finished.values, start, self.marks.spared);
+            truncated += u64::from(was_long);
             finished.end_row();
         }
         run.note(|summary| summary.truncated += truncated);
@@ -290,7 +308,10 @@ impl Encoder {
         let (mut options, vocab) = (file.get::<EncoderOptions>("options")?, Vocab::restore(file)?);
         let mut rules = options.resolve(tokenizer).map_err(|cause| file.damaged(cause))?;
         rules.mark_with(vocab.special_tokens(), &options.marks());
+        if rules.model_with_ids().is_some_and(|model| model.pieces().len() != vocab.len()) {
+            return Err(file.damaged("its vocabulary is not that of its subwords"));
+        }
         let lexicon = Lexicon::new(rules, Ids::Vocab(vocab.into()));
-        Ok(Self { options, is_fixed: file.get("fixed_vocabulary")?, lexicon })
+        Self::new(options, file.get("fixed_vocabulary")?, lexicon)
     }
 }

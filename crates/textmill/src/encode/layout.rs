@@ -57,14 +57,14 @@ impl Layout {
         Ok(())
     }
 
-    /// Cuts the row at `ids[start..]` to the length, sparing the first and last id as told.
+    /// Cuts the row at `ids[start..]` to the length, sparing so many ids at each end.
     /// Returns whether it was too long.
-    pub(super) fn truncate(&self, ids: &mut Vec<u32>, start: usize, spare: [bool; 2]) -> bool {
+    pub(super) fn truncate(&self, ids: &mut Vec<u32>, start: usize, spare: [usize; 2]) -> bool {
         let excess = (ids.len() - start).saturating_sub(self.length.unwrap_or(usize::MAX));
         if excess > 0 {
             let from = match self.truncating {
-                Side::Left => start + usize::from(spare[0]),
-                Side::Right => ids.len() - usize::from(spare[1]) - excess,
+                Side::Left => start + spare[0],
+                Side::Right => ids.len() - spare[1] - excess,
             };
             ids.drain(from..from + excess);
         }

@@ -1,6 +1,7 @@
 //! Notices from the first documents that an option is missing.
 
 use super::Tokenizer;
+use super::subwords::Giving;
 use crate::clean::count_tags;
 use crate::{Run, Strings, Unit};
 
@@ -18,11 +19,16 @@ impl Tokenizer {
             filled.take(DOCUMENTS).map(|text| &text[..text.floor_char_boundary(BYTES)])
         };
         let hint = |hint: String| run.note(|summary| summary.hint(hint));
+        // Training subwords has neither option.
+        if matches!(self.model_giving(), Some((_, Giving::Words))) {
+            return;
+        }
         if !options.strip_html && holds_many_tags(sample()) {
             hint("many documents hold HTML tags, whose names become tokens; `strip_html` removes them".into());
         }
         if options.language.is_none()
             && options.unit == Unit::Word
+            && self.subword_model().is_none()
             && let Some((name, code)) = unspaced_language(sample())
         {
             hint(format!(

@@ -7,14 +7,15 @@ use super::chinese::Chinese;
 use super::japanese::{Fingerprints, Japanese};
 use super::language::{self, Elisions, Filter, capitalised};
 use super::segmenter::Segmenter;
+use super::subwords::{Giving, PieceList, SubwordModel};
 use super::{Parts, Phrases, Rules, Split, pattern, whitespace_rules, words};
 use crate::clean::{Cleaner, Fold, Kind};
 use crate::error::{excerpt, require};
 use crate::files::text::read_list;
 use crate::work::Spare;
 use crate::{
-    Error, Normalize, Phrase, PhraseScoring, Preset, Result, Source, Tokenizer, TokenizerOptions,
-    Unit,
+    Error, Normalize, Phrase, PhraseScoring, Preset, Result, Source, Subwords, Tokenizer,
+    TokenizerOptions, Unit,
 };
 
 const MOST_PASSES: usize = 8;
@@ -27,6 +28,10 @@ impl Tokenizer {
         mut options: TokenizerOptions,
         saved: Option<Fingerprints>,
     ) -> Result<Self> {
+        if let Some(model) = options.subwords.as_ref().map(Subwords::model).transpose()?.flatten() {
+            options.validate_beside(&model)?;
+            return Self::of_model(options, model, Giving::Pieces);
+        }
         options.resolve()?;
         let TokenizerOptions { unit, lowercase, normalize, strip_accents, .. } = options;
         let (language, cleaner) = (options.language.as_deref(), options.cleaner()?);
@@ -54,9 +59,37 @@ impl Tokenizer {
         let mut fold =
             Fold { tidy, narrow: options.normalizes_widths(), normalize, lowercase, strip_accents };
         let filter = Filter::new(&options, &cleaner, &mut fold)?;
+        let listed = options.subwords.as_ref().and_then(Subwords::pieces);
+        let pieces = listed.map(|it| PieceList::new(it, |piece| fold.apply(piece))).transpose()?;
         let (rules, spare) = (Rules::Own(fold, split), Spare::default());
-        let parts = Parts { options, cleaner, rules, key_rules, filter, phrases: None, spare };
+        let parts =
+            Parts { options, cleaner, rules, key_rules, filter, phrases: None, pieces, spare };
         Self(Arc::new(parts)).with_listed_phrases()
+    }
+
+    /// A tokenizer whose tokens are the words that `model` would split into pieces.
+    pub(crate) fn for_words_of(model: Arc<SubwordModel>) -> Result<Self> {
+        Self::of_model(TokenizerOptions::default(), model, Giving::Words)
+    }
+
+    fn of_model(
+        options: TokenizerOptions,
+        model: Arc<SubwordModel>,
+        giving: Giving,
+    ) -> Result<Self> {
+        let normalize = Normalize::None;
+        let fold =
+            Fold { tidy: false, narrow: false, normalize, lowercase: false, strip_accents: false };
+        Ok(Self(Arc::new(Parts {
+            cleaner: options.cleaner()?,
+            options,
+            rules: Rules::Own(fold, Split::Model(model, giving)),
+            key_rules: None,
+            filter: Filter::default(),
+            phrases: None,
+            pieces: None,
+            spare: Spare::default(),
+        })))
     }
 
     fn with_listed_phrases(mut self) -> Result<Self> {
@@ -122,6 +155,10 @@ impl TokenizerOptions {
             "`stem`, `lemmatize` and `phrases` need words, not characters"
         );
         require!(
+            self.subwords.is_none() || !self.phrases.is_on(),
+            "`phrases` join words and `subwords` split them; give one or the other"
+        );
+        require!(
             self.segments("ja")
                 || self.segments("zh")
                 || self.dictionary.is_empty() && self.user_words.is_none(),
@@ -150,6 +187,28 @@ impl TokenizerOptions {
             self.phrase_threshold.is_none_or(|threshold| allowed.contains(&threshold)),
             "`phrase_threshold` must be {in_words} for this `phrase_scoring`"
         );
+        Ok(())
+    }
+
+    /// Beside a subword model, text may be cleaned, and nothing else may change.
+    fn validate_beside(&self, model: &SubwordModel) -> Result<()> {
+        const CLEANING: [&str; 7] =
+            ["strip_html", "strip_ruby", "replace", "urls", "emails", "numbers", "sentences"];
+        let [given, usual] = [self, &Self::default()].map(|options| serde_json::json!(options));
+        for (name, value) in given.as_object().into_iter().flatten() {
+            // An option may also ask for what the model does anyway.
+            let is_harmless = match name.as_str() {
+                "subwords" | "keep_punctuation" => true,
+                "lowercase" => !model.changes("A"),
+                "stop_words" => value == false,
+                "normalize" => value == "none" && !model.changes("e\u{301}"),
+                name => CLEANING.contains(&name),
+            };
+            require!(
+                is_harmless || *value == usual[name],
+                "the model in `subwords` normalises and splits text in its own way; leave out `{name}`"
+            );
+        }
         Ok(())
     }
 

@@ -1,12 +1,19 @@
 //! Remembers what each key stands for.
 
+use textmill_kernels::prefetch;
+
 use super::Tokenizer;
+use super::subwords::{Giving, ModelScratch};
 use crate::buffers::{Span, Terms};
 use crate::error::require;
 use crate::{Interner, Ragged, Result, Run};
 
 /// A cache or token table that has grown past this starts again.
 pub(super) const CACHE_BYTES: usize = 48 << 20;
+/// How many keys ahead their meanings are fetched.
+const AHEAD: usize = 24;
+/// So many numbers are copied at once, which needs no call or loop.
+const SHORT: usize = 8;
 
 /// How tokens become numbers. A token must always give the same ones.
 pub(crate) struct Resolve<'a> {
@@ -14,6 +21,8 @@ pub(crate) struct Resolve<'a> {
     pub spell: &'a dyn Fn(&str, &mut Terms),
     /// Appends a number for each term.
     pub number: &'a mut dyn FnMut(&Terms, &mut Vec<u32>),
+    /// The numbers are the ids of the tokenizer's subword model, so text needs neither function.
+    pub keeps_model_ids: bool,
 }
 
 pub(super) struct Job<'a, 'b, 'c> {
@@ -47,6 +56,8 @@ pub(super) struct Cache {
     pub key_ids: Vec<u32>,
     terms: Terms,
     numbers: Vec<u32>,
+    model: ModelScratch,
+    pieces: Vec<u32>,
 }
 
 /// No number, the number `value`, or the `len` numbers at `lists[value..]`.
@@ -114,13 +125,19 @@ impl Cache {
         let (meanings, mut room) = (&self.meanings[..], &mut values[..]);
         for (at, &key) in keys.iter().enumerate() {
             let Meaning { value, len: count } = meanings[key as usize];
+            if let Some(&later) = keys.get(at + AHEAD) {
+                prefetch(meanings, later as usize);
+            }
             if count <= 1 {
                 room[len] = value;
             } else {
-                make_room(values, len + count as usize + keys.len() - at);
+                make_room(values, len + count as usize + SHORT + keys.len() - at);
                 room = &mut values[..];
-                room[len..][..count as usize]
-                    .copy_from_slice(&self.lists[value as usize..][..count as usize]);
+                let list = &self.lists[value as usize..];
+                match list.first_chunk::<SHORT>().filter(|_| count as usize <= SHORT) {
+                    Some(short) => room[len..][..SHORT].copy_from_slice(short),
+                    None => room[len..][..count as usize].copy_from_slice(&list[..count as usize]),
+                }
             }
             len += count as usize;
         }
@@ -134,6 +151,7 @@ impl Cache {
         for key in known..self.keys.len() {
             let key = self.keys.words().get(key as u32);
             let before = self.numbers.len() + self.terms.len();
+            let keeps_model_ids = resolve.keeps_model_ids;
             let mut add = |token: &str| {
                 (resolve.spell)(token, &mut self.terms);
                 // Text without spaces makes keys of any length.
@@ -159,7 +177,21 @@ impl Cache {
                     tokenizer.filter(text(key), &mut add)
                 }
                 (KeyKind::Token | KeyKind::Finished, _) => add(text(key)),
-                _ => tokenizer.tokens_of_text(text(key), &mut add),
+                _ => match tokenizer.model_giving() {
+                    None => tokenizer.tokens_of_text(text(key), &mut add),
+                    Some((model, Giving::Words)) => {
+                        model.words(text(key), &mut self.model, &mut add)
+                    }
+                    Some((model, _)) if keeps_model_ids => {
+                        run.check_now_and_then(self.meanings.len(), 1)?;
+                        model.encode(text(key), &mut self.model, &mut self.numbers)
+                    }
+                    Some((model, _)) => {
+                        self.pieces.clear();
+                        model.encode(text(key), &mut self.model, &mut self.pieces)?;
+                        self.pieces.iter().try_for_each(|&id| add(&model.pieces()[id as usize]))
+                    }
+                },
             }?;
             let after = self.numbers.len() + self.terms.len();
             require!(after < 1 << 31, "a text without spaces has over 2 billion terms; split it");

@@ -1,6 +1,7 @@
 //! Text in, tokens out.
 //!
 //! A document is cleaned, folded and split; then each token is filtered, and phrases are joined.
+//! A model of [`subwords`] does all but the cleaning itself.
 //! [`plain`] takes those steps one by one. [`scanner`] gets the same tokens fast, by folding,
 //! splitting and filtering each distinct key only once.
 
@@ -19,6 +20,7 @@ mod scanner;
 mod segmenter;
 mod stored;
 mod stream;
+mod subwords;
 mod words;
 mod write;
 
@@ -42,6 +44,9 @@ pub use plain::Token;
 pub use python::{PythonAccents, PythonChars, PythonRules, PythonUnit};
 pub(crate) use scanner::{Scanner, TokenScanner};
 use segmenter::Segmenter;
+pub use subwords::Subwords;
+pub(crate) use subwords::{CONTINUATION, Pieces, Recipe, Splitting, SubwordModel, Trie};
+use subwords::{Giving, PieceList};
 pub use write::TokenFormat;
 
 use crate::clean::{Cleaner, Fold, Origins, is_wordlike};
@@ -63,10 +68,11 @@ struct Parts {
     options: TokenizerOptions,
     cleaner: Cleaner,
     rules: Rules,
-    /// `None` where the scanner cuts before each space, or a dictionary finds the keys.
+    /// `None` where the scanner cuts before each space, or a dictionary or a model finds the keys.
     key_rules: Option<KeyRules>,
     filter: Filter,
     phrases: Option<Phrases>,
+    pieces: Option<PieceList>,
     spare: Spare<TokenScanner>,
 }
 
@@ -82,6 +88,8 @@ enum Split {
     Pattern(Regex),
     /// This splits before folding, because the dictionary goes by case and width.
     Dictionary(Segmenter),
+    /// This folds for itself.
+    Model(Arc<SubwordModel>, Giving),
 }
 
 /// Takes the next token.
@@ -118,6 +126,7 @@ impl Tokenizer {
             rules: Rules::Python(rules),
             filter: Filter::of_stop_words(stop_list.iter()),
             phrases: None,
+            pieces: None,
             spare: Spare::default(),
         }))
     }
@@ -145,7 +154,11 @@ impl Tokenizer {
     /// The text as it is before it is folded and split: without markup, and with its replacements
     /// and placeholders.
     pub fn clean<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        let (cleaner, text) = (&self.0.cleaner, self.prepare(text, None));
+        self.spell_placeholders(self.prepare(text, None))
+    }
+
+    fn spell_placeholders<'a>(&self, text: Cow<'a, str>) -> Cow<'a, str> {
+        let cleaner = &self.0.cleaner;
         if !cleaner.has_placeholders() {
             return text;
         }
@@ -206,6 +219,22 @@ impl Tokenizer {
         }
     }
 
+    pub(crate) fn subword_model(&self) -> Option<&SubwordModel> {
+        self.model_giving().map(|(model, _)| model)
+    }
+
+    fn model_giving(&self) -> Option<(&SubwordModel, Giving)> {
+        match &self.0.rules {
+            Rules::Own(_, Split::Model(model, giving)) => Some((model, *giving)),
+            _ => None,
+        }
+    }
+
+    /// The pieces of a plain list of `subwords`, normalised like the text.
+    pub(crate) fn listed_pieces(&self) -> Option<&[String]> {
+        self.0.pieces.as_ref().map(|list| &list.pieces[..])
+    }
+
     fn japanese(&self) -> Option<&Japanese> {
         match self.segmenter()? {
             Segmenter::Japanese(japanese) => Some(japanese),
@@ -259,7 +288,9 @@ impl Tokenizer {
 
     #[inline]
     fn filter(&self, token: &str, emit: Emit) -> Result<()> {
-        self.0.filter.apply(token).map_or(Ok(()), |token| emit(&token))
+        let Some(token) = self.0.filter.apply(token) else { return Ok(()) };
+        let Some(list) = &self.0.pieces else { return emit(&token) };
+        list.split(&token).into_iter().try_for_each(|(piece, _)| emit(piece))
     }
 
     pub(crate) fn fold<'a>(&self, text: &'a str) -> Cow<'a, str> {
@@ -280,8 +311,8 @@ impl Tokenizer {
                 words::split(text, keep_punctuation, &mut |word| elisions.split(text, word, emit))
             }
             Rules::Own(_, Split::Graphemes) => graphemes(text, emit),
-            // Only the entries of word lists come here without their dictionary.
-            Rules::Own(_, Split::Whitespace | Split::Dictionary(_)) => {
+            // Only the entries of word lists come here without their dictionary or model.
+            Rules::Own(_, Split::Whitespace | Split::Dictionary(_) | Split::Model(..)) => {
                 runs(text, |c| !c.is_whitespace()).try_for_each(emit)
             }
             Rules::Own(_, Split::Pattern(regex)) => regex

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Normalize;
 use crate::options::{choice, options};
+use crate::{Normalize, Subwords};
 
 options! {
     /// How text becomes tokens.
@@ -35,6 +35,11 @@ options! {
         /// With the unit word, also keep punctuation, symbols and emoji as tokens.
         [arg(long)]
         keep_punctuation: bool = false,
+
+        /// Split into subwords: by a tokenizer.json or a BERT vocab.txt, which brings its own
+        /// normalisation and ids, or by a plain list of pieces, longest first.
+        [arg(long, value_name = "FILE", value_parser = |path: &str| Subwords::read(path))]
+        subwords: Option<Subwords> = None,
 
         /// Another tool's habits.
         [arg(long)]

@@ -8,6 +8,7 @@ use super::segmenter::{Word, Workspace};
 use super::{Rules, Tokenizer};
 use crate::Result;
 use crate::clean::{Kind, Origins};
+use crate::error::require;
 
 /// A token and its place in the source.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,7 +36,8 @@ impl Tokenizer {
     /// The tokens of one text, each with its place in it.
     ///
     /// # Errors
-    /// If the phrases are not yet learned, or a Japanese dictionary is missing or damaged.
+    /// If the phrases are not yet learned, a Japanese dictionary is missing or damaged, or the
+    /// tokens are those of a subword model.
     pub fn tokenize_with_offsets(&self, text: &str) -> Result<Vec<Token>> {
         self.locate(text, |_| Ok(Vec::new()))
     }
@@ -59,6 +61,7 @@ impl Tokenizer {
         features: impl Fn(u32) -> Result<Vec<String>>,
     ) -> Result<Vec<Token>> {
         self.require_fitted()?;
+        require!(self.subword_model().is_none(), "a model in `subwords` gives no `offsets`");
         let mut steps = Vec::new();
         let prepared = self.prepare(text, Some(&mut steps));
         let (mut tokens, mut known) = (Vec::new(), (0, 0));
@@ -103,13 +106,16 @@ impl Tokenizer {
                 }
             };
             self.split(&folded, &mut |range| {
-                if let Some(token) = self.0.filter.apply(&folded[range.clone()]) {
-                    let Range { start, end } = origins.source_of(range);
-                    found.push(Found {
-                        text: token.into(),
-                        range: base + start..base + end,
-                        entry: 0,
-                    });
+                let word = &folded[range.clone()];
+                let Some(token) = self.0.filter.apply(word) else { return Ok(()) };
+                let pieces = self.0.pieces.as_ref().map(|list| list.split(&token));
+                for (piece, place) in pieces.unwrap_or_else(|| vec![(&token, 0..token.len())]) {
+                    // The pieces of a stem or a lemma each point to the whole word.
+                    let place = if token == word { place } else { 0..word.len() };
+                    let Range { start, end } =
+                        origins.source_of(range.start + place.start..range.start + place.end);
+                    let range = base + start..base + end;
+                    found.push(Found { text: piece.into(), range, entry: 0 });
                 }
                 Ok(())
             })?;
@@ -137,6 +143,10 @@ impl Tokenizer {
     /// The tokens that an entry of a word list stands for, stop words included, unless splitting
     /// would lose some of a single word. It needs no dictionary.
     pub(crate) fn tokens_of_entry(&self, entry: &str) -> Option<Vec<String>> {
+        if self.0.pieces.as_ref().is_some_and(|list| list.split(entry) == [(entry, 0..entry.len())])
+        {
+            return Some(vec![entry.into()]);
+        }
         let (mut found, mut folded_len) = (Vec::new(), 0);
         let mut add = |token: &str| found.push(Found { text: token.into(), range: 0..0, entry: 0 });
         let has_placeholder = entry.split(' ').any(|word| self.0.cleaner.is_placeholder(word));

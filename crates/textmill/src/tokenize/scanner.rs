@@ -10,9 +10,11 @@ use textmill_kernels::{BREAK, Keys, Level};
 
 use super::cache::{CACHE_BYTES, Cache, Job, KeyKind, Resolve};
 use super::segmenter::{Segmenter, Workspace};
+use super::subwords::{Giving, KeyCutter, SubwordModel};
 use super::{Phrases, Tokenizer};
 use crate::buffers::{Span, UNKNOWN, Words};
-use crate::{Batch, Interner, Ragged, Result, Run};
+use crate::error::require;
+use crate::{Batch, Interner, Ragged, Result, Run, Strings};
 
 /// The text that is scanned at once. It stays in the first cache with its spans.
 const WINDOW: usize = 1 << 13;
@@ -53,6 +55,7 @@ struct WordScanner {
     keys: Keys,
     spans: Vec<Span>,
     workspace: Workspace,
+    cutter: KeyCutter,
     cache: Cache,
 }
 
@@ -61,16 +64,20 @@ impl WordScanner {
         let tokenizer = job.tokenizer;
         self.spans.clear();
         if let Some(ends) = &batch.token_ends {
+            require!(
+                !matches!(tokenizer.model_giving(), Some((_, Giving::Words))),
+                "subwords are learned from texts, but these documents are lists of tokens"
+            );
             let offsets = batch.strings.offsets();
             self.spans.extend(offsets.windows(2).map(|ends| [ends[0] as u32, ends[1] as u32]));
             let keys = (batch.strings.text().as_bytes(), &self.spans[..]);
             return self.cache.expand(KeyKind::Token, keys, ends.iter().copied(), job);
         }
+        if let Some(model) = tokenizer.subword_model() {
+            return self.scan_for_model(model, &batch.strings, job);
+        }
         for document in batch.strings.iter() {
-            // Sentences were cleaned before they were split.
-            let is_clean = tokenizer.0.options.sentences;
-            let document =
-                if is_clean { document.into() } else { tokenizer.prepare(document, None) };
+            let document = prepared(tokenizer, document);
             require_within_limit(&document)?;
             match tokenizer.segmenter() {
                 Some(segmenter) => self.add_words(segmenter, &document, job)?,
@@ -83,6 +90,28 @@ impl WordScanner {
             }
         }
         self.flush(job)
+    }
+
+    /// The keys are spans of the batch itself. Its new keys go to the model together, which keeps
+    /// the model's tables in the processor's cache.
+    fn scan_for_model(
+        &mut self,
+        model: &SubwordModel,
+        texts: &Strings,
+        job: &mut Job,
+    ) -> Result<()> {
+        let tokenizer = job.tokenizer;
+        let clean = |text| tokenizer.spell_placeholders(prepared(tokenizer, text));
+        let cleaned = (!tokenizer.0.cleaner.is_empty()).then(|| texts.iter().map(clean).collect());
+        let texts = cleaned.as_ref().unwrap_or(texts);
+        require_within_limit(texts.text())?;
+        self.cache.prepare_for(KeyKind::Text);
+        let Cache { keys, key_ids, .. } = &mut self.cache;
+        let ends = self.cutter.cut(model, texts, |spans| {
+            keys.intern_all(texts.text().as_bytes(), spans, key_ids);
+            job.run.check_now_and_then(key_ids.len(), spans.len())
+        })?;
+        self.cache.expand_listed(ends.iter().copied(), job)
     }
 
     fn add_text(&mut self, mut rest: &[u8], job: &mut Job) -> Result<()> {
@@ -141,12 +170,14 @@ impl WordScanner {
     }
 }
 
+/// Sentences were cleaned before they were split.
+fn prepared<'a>(tokenizer: &Tokenizer, document: &'a str) -> Cow<'a, str> {
+    if tokenizer.0.options.sentences { document.into() } else { tokenizer.prepare(document, None) }
+}
+
 /// Places in a document are 32 bits wide, and replacements can make it longer than it came.
 fn require_within_limit(document: &str) -> Result<()> {
-    crate::error::require!(
-        document.len() <= 1 << 31,
-        "a document is over 2 GiB after `replace`; split it"
-    );
+    require!(document.len() <= 1 << 31, "a document is over 2 GiB after `replace`; split it");
     Ok(())
 }
 
@@ -189,6 +220,7 @@ impl Joiner {
         let resolve = Resolve {
             spell: &|token, terms| terms.push(token.as_bytes()),
             number: &mut |terms, ids| self.tokens.intern_all(&terms.text, &terms.spans, ids),
+            keeps_model_ids: false,
         };
         self.rows.clear();
         words.scan(batch, &mut Job { resolve, rows: &mut self.rows, ..*job })?;
@@ -237,6 +269,7 @@ impl TokenScanner {
         let resolve = Resolve {
             spell: &|token, terms| terms.push(spell(token).as_bytes()),
             number: &mut |terms, ids| self.tokens.intern_all(&terms.text, &terms.spans, ids),
+            keeps_model_ids: false,
         };
         self.scanner.scan(tokenizer, batch, run, resolve, &mut self.rows)?;
         Ok((self.tokens.words(), &self.rows))

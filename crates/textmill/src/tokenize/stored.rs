@@ -4,10 +4,12 @@ use serde_json::{Value, json};
 
 use super::japanese::Fingerprints;
 use crate::files::container::{Container, Writer};
-use crate::{Result, Tokenizer};
+use crate::{Result, Subwords, Tokenizer};
 
 /// An option whose JSON is longer than this goes into a tensor, because the header has a limit.
 const LONGEST_IN_HEADER: usize = 1 << 16;
+/// The tensor that holds a subword model's file, byte for byte.
+const SUBWORD_MODEL: &str = "tokenizer.json";
 
 impl Tokenizer {
     pub(crate) fn store(&self, file: &mut Writer) {
@@ -20,6 +22,9 @@ impl Tokenizer {
             }
         }
         file.set("tokenizer", options);
+        if let Some(json) = self.options().subwords.as_ref().and_then(Subwords::json) {
+            file.bytes(SUBWORD_MODEL, json.into());
+        }
         self.japanese().inspect(|japanese| file.set("dictionaries", japanese.fingerprints()));
     }
 
@@ -32,8 +37,14 @@ impl Tokenizer {
                 *value = serde_json::from_slice(&text).map_err(|cause| file.damaged(cause))?;
             }
         }
-        let options: crate::TokenizerOptions =
+        // In the options, a subword model is only described.
+        let has_model = options.get_mut("subwords").filter(|it| it.is_string()).map(Value::take);
+        let mut options: crate::TokenizerOptions =
             serde_json::from_value(options).map_err(|cause| file.damaged(cause))?;
+        if has_model.is_some() {
+            let json = String::from_utf8(file.array(SUBWORD_MODEL, None)?);
+            options.subwords = Some(Subwords::unloaded(json.map_err(|cause| file.damaged(cause))?));
+        }
         if options.names_lists() {
             return Err(file.damaged("it names a file in place of a list"));
         }

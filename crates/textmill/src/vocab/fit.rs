@@ -55,12 +55,15 @@ impl Fit<'_> {
 
         let mut pass = Pass { keeps_ids: self.keeps_ids, ..Pass::default() };
         let mut hashed_document_counts = Vec::new();
+        let known = match fixed {
+            Some(fixed) => Some(Vocab::fixed(fixed, &specials, &rules, run)?),
+            None => rules.model_with_ids().map(Vocab::of_model),
+        };
         let mut lexicon;
         if let Some(hashing) = self.hashing {
             lexicon = Lexicon::new(rules, Ids::Hashed(hashing));
             hashed_document_counts = pass.count_known(&lexicon, documents, run)?.1;
-        } else if let Some(fixed) = fixed {
-            let vocab = Vocab::fixed(fixed, &specials, &rules, run)?;
+        } else if let Some(vocab) = known {
             lexicon = Lexicon::new(rules, Ids::Vocab(vocab.into()));
             let counts = pass.count_known(&lexicon, documents, run)?;
             let vocab = vocab_mut(&mut lexicon).expect("the vocabulary was just made");
@@ -78,9 +81,11 @@ impl Fit<'_> {
         }
 
         let unknown_terms = vocab_mut(&mut lexicon).map_or(0, |vocab| {
-            let unknown_terms = pass.terms - vocab.counts.iter().sum::<u64>();
-            vocab.special(Role::Unknown).inspect(|&id| vocab.counts[id as usize] = unknown_terms);
-            unknown_terms
+            let left_out = pass.terms - vocab.counts.iter().sum::<u64>();
+            let Some(unknown) = vocab.special(Role::Unknown) else { return left_out };
+            // A subword model gives this id itself.
+            vocab.counts[unknown as usize] += left_out;
+            vocab.counts[unknown as usize]
         });
         // Kept ids are summed up when they are used.
         if !self.keeps_ids {
@@ -179,6 +184,17 @@ impl Pass {
 }
 
 impl Tokenizer {
+    /// The distinct tokens of `documents` in the order of their bytes, and how often each occurs.
+    pub(crate) fn count(&self, documents: Documents, run: &Run) -> Result<(Strings, Vec<u64>)> {
+        let mut pass = Pass::default();
+        let counts = pass.count_all(&TermRules::for_tokens(self), documents, false, run)?;
+        run.note(|summary| {
+            summary.tokens += pass.terms;
+            summary.empty_documents += pass.empty_documents;
+        });
+        Ok((counts.terms, counts.counts))
+    }
+
     /// The distinct tokens of `documents` in the order of their bytes, and each document as indices
     /// into them.
     ///

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::{TermRules, Vocab, Vocabulary};
 use crate::error::{excerpt, require};
+use crate::tokenize::SubwordModel;
 use crate::{Error, Result, Run};
 
 impl Vocabulary {
@@ -46,6 +47,11 @@ impl From<&Vocab> for Vocabulary {
 }
 
 impl Vocab {
+    /// A subword model's vocabulary, with no counts yet.
+    pub(super) fn of_model(model: &SubwordModel) -> Self {
+        Self { special_ids: model.specials.all.clone(), ..Self::uncounted(model.pieces().clone()) }
+    }
+
     /// A vocabulary with no counts yet.
     pub(super) fn fixed(
         vocabulary: &Vocabulary,

@@ -24,10 +24,12 @@ pub(crate) use hashing::Hashing;
 pub use kept::Corpus;
 pub(crate) use lexicon::{Ids, Lexicon};
 pub use options::{Analyzer, Frequency, Order, Ties, VocabOptions, Vocabulary};
-pub(crate) use special::{Role, Specials};
+#[cfg(feature = "clap")]
+pub(crate) use special::parse_token_list;
+pub(crate) use special::{Role, Specials, TokenList};
 pub(crate) use terms::TermRules;
 
-use crate::buffers::Terms;
+use crate::buffers::{Terms, UNKNOWN};
 use crate::files::container::{Container, Writer};
 use crate::{Interner, Result, Strings};
 
@@ -134,6 +136,12 @@ impl Vocab {
         if !self.aliases.is_empty() {
             ids[start..].iter_mut().for_each(|id| *id = self.unalias(*id));
         }
+    }
+
+    /// [`Self::find_all`] for a subword model's pieces, among which are its special tokens.
+    fn find_pieces(&self, terms: &Terms, ids: &mut Vec<u32>) {
+        let find = |term| self.get(str::from_utf8(term).ok()?);
+        ids.extend(terms.iter().map(|term| find(term).unwrap_or(UNKNOWN)));
     }
 
     fn unalias(&self, entry: u32) -> u32 {

@@ -158,6 +158,11 @@ impl VocabOptions {
         Ok(())
     }
 
+    /// Whether every token is a term, and no option says which get an id.
+    pub(crate) fn takes_tokens_as_they_come(&self) -> bool {
+        *self == Self { ties: self.ties, ..Self::default() }
+    }
+
     /// Whether any option prunes or orders terms.
     pub(crate) fn selects(&self) -> bool {
         let plain = Self::default();

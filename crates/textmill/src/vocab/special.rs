@@ -3,6 +3,14 @@
 use crate::Result;
 use crate::error::{excerpt, require};
 
+/// Under this name, clap takes the list for a single value.
+pub(crate) type TokenList = Vec<String>;
+
+#[cfg(feature = "clap")]
+pub(crate) fn parse_token_list(text: &str) -> Result<TokenList> {
+    Ok(text.split(',').map(str::trim).filter(|token| !token.is_empty()).map(String::from).collect())
+}
+
 /// What a special token is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
@@ -45,7 +53,7 @@ pub(crate) struct Specials {
 
 impl Specials {
     /// All special tokens, given the entries of a fixed vocabulary.
-    pub(super) fn resolve(&self, fixed: &[&str]) -> Result<Vec<String>> {
+    pub fn resolve(&self, fixed: &[&str]) -> Result<Vec<String>> {
         let mut tokens = self.chosen.clone().unwrap_or_default();
         let twin = (0..tokens.len()).find(|&at| tokens[..at].contains(&tokens[at]));
         require!(

@@ -8,7 +8,7 @@ use icu_segmenter::GraphemeClusterSegmenter;
 use super::{Analyzer, Ids, Role, VocabOptions};
 use crate::buffers::{Span, Terms, Words};
 use crate::error::require;
-use crate::tokenize::{Resolve, Scanner, TokenScanner};
+use crate::tokenize::{Resolve, Scanner, SubwordModel, TokenScanner};
 use crate::{Batch, Error, Interner, Ragged, Result, Run, Tokenizer, TokenizerOptions, Unit};
 
 /// The tokens that are written out at once.
@@ -22,6 +22,8 @@ pub(crate) struct TermRules {
     is_within_words: bool,
     /// What stands before and after each document in its n-grams of two or more.
     marks: [Option<String>; 2],
+    /// The tokenizer's subword model, if it has one, numbers the terms itself.
+    pub keeps_model_ids: bool,
 }
 
 /// Where terms get their numbers.
@@ -59,6 +61,10 @@ impl TermRules {
         let TokenizerOptions { unit, stop_words, .. } = tokenizer.options();
         if options.analyzer == Analyzer::Char && *unit != Unit::Char {
             require!(
+                tokenizer.options().subwords.is_none(),
+                "the `analyzer` char reads every character, so it takes no `subwords`"
+            );
+            require!(
                 *unit == Unit::Word && stop_words.is_none() && !tokenizer.is_like_python(),
                 "the `analyzer` char reads every character, so it takes no `unit`, `pattern` or \
                  `stop_words`; char_wb does"
@@ -69,7 +75,7 @@ impl TermRules {
             })?;
         }
         let is_within_words = options.analyzer == Analyzer::CharWb;
-        Ok(Self { tokenizer, shortest, longest, is_within_words, marks: [None, None] })
+        Ok(Self { shortest, longest, is_within_words, ..Self::for_tokens(&tokenizer) })
     }
 
     /// The terms are the tokens themselves.
@@ -80,7 +86,13 @@ impl TermRules {
             longest: 1,
             is_within_words: false,
             marks: [None, None],
+            keeps_model_ids: false,
         }
+    }
+
+    /// The subword model whose ids the terms have.
+    pub fn model_with_ids(&self) -> Option<&SubwordModel> {
+        self.tokenizer.subword_model().filter(|_| self.keeps_model_ids)
     }
 
     /// Takes the boundary marks from `specials`, for those of them that are among `roles`.
@@ -105,12 +117,17 @@ impl TermRules {
         let Scratch { scanner, token_scanner, grams, starts, rows, has_seen_tokens } = scratch;
         if self.is_within_words || self.longest == 1 {
             // These terms depend on one token alone, so the scanner's cache holds their numbers.
+            let keeps_model_ids = self.model_with_ids().is_some();
             let resolve = Resolve {
                 spell: &|token, terms| match self.is_within_words {
                     true => self.add_grams_within(token, terms),
                     false => terms.push(token.as_bytes()),
                 },
-                number: &mut |terms, ids| numbering.number(terms, ids),
+                number: &mut |terms, ids| match (&numbering, keeps_model_ids) {
+                    (Numbering::Fixed(Ids::Vocab(vocab)), true) => vocab.find_pieces(terms, ids),
+                    _ => numbering.number(terms, ids),
+                },
+                keeps_model_ids,
             };
             scanner.scan(&self.tokenizer, batch, run, resolve, rows)?;
             return Ok(rows);
