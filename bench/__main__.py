@@ -8,10 +8,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-from . import counting, languages, vectors
+from . import counting, languages, subwords, vectors
 from .rows import Entry, Job, Measure, Row
 
-ROWS = counting.ROWS | vectors.ROWS | languages.ROWS
+ROWS = counting.ROWS | vectors.ROWS | languages.ROWS | subwords.ROWS
 
 
 def jobs(row: Row) -> dict[str, Job]:

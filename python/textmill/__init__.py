@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from ._load import load
     from ._progress import show_progress
     from ._ragged import Ragged
+    from ._subwords import train_subwords
     from ._summary import Summary
     from ._tokenizer import Tokenizer, stop_words
     from ._vectorizer import Vectorizer
@@ -42,6 +43,7 @@ __all__ = [
     "read",
     "show_progress",
     "stop_words",
+    "train_subwords",
 ]
 
 _HOMES = {
@@ -52,6 +54,7 @@ _HOMES = {
     "read": "documents",
     "show_progress": "progress",
     "stop_words": "tokenizer",
+    "train_subwords": "subwords",
 }
 
 if not TYPE_CHECKING:

@@ -50,7 +50,7 @@ class Estimator:
         from ._tokenizer import Tokenizer
 
         old = vars(self)["tokenizer"] or Tokenizer()
-        return Tokenizer(**old.get_params()).set_params(**{key: value})
+        return Tokenizer(**old.get_params(deep=False)).set_params(**{key: value})
 
     def __repr__(self) -> str:
         defaults = _defaults(self)

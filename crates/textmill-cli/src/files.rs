@@ -62,6 +62,11 @@ impl Targets {
         self.output.as_deref().filter(|&path| path != "-")
     }
 
+    /// Whether what was fitted is kept.
+    pub fn saves(&self) -> bool {
+        self.save.is_some()
+    }
+
     /// The part of the `--model` that `pick` finds, which is `wanted`.
     pub fn load<T>(
         &self,

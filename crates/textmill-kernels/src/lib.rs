@@ -21,7 +21,7 @@ pub use lanes::Line;
 pub use level::Level;
 pub use mapped::MappedFile;
 pub use memory::{append, prefetch, random_access_table, will_append, will_write};
-pub use scan::{BREAK, KeyRules, Keys};
+pub use scan::{BREAK, CutRules, Cuts, KeyRules, Keys};
 pub use sort::Sorter;
 pub use sums::{List, RowSums};
 pub use utf8::utf32_to_utf8;

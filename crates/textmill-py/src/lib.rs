@@ -8,6 +8,7 @@ mod job;
 mod model;
 mod options;
 mod pairs;
+mod subwords;
 mod tokenizer;
 mod vectorizer;
 mod vectors;
@@ -28,6 +29,7 @@ mod _core {
         model::Model,
         options::defaults,
         pairs::Pairs,
+        subwords::Subwords,
         tokenizer::{CharSet, Tokenizer, stop_words},
         vectorizer::{Vectorizer, weigh},
         vectors::Vectors,

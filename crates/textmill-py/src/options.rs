@@ -6,8 +6,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 use textmill::{
-    EmbedOptions, EncoderOptions, PairOptions, ReadOptions, SearchOptions, TokenizerOptions,
-    VectorizerOptions,
+    EmbedOptions, EncoderOptions, PairOptions, ReadOptions, SearchOptions, SubwordOptions,
+    TokenizerOptions, VectorizerOptions,
 };
 
 /// Options from a JSON object of keywords. Those that it lacks keep their defaults.
@@ -55,12 +55,13 @@ fn for_each_option(options: &mut Value, defaults: &Value, visit: &mut dyn FnMut(
 
 /// Each job's options with their defaults, as JSON. Tests hold the signatures and the docs to it.
 #[pyfunction]
-pub fn defaults() -> [(&'static str, String); 7] {
+pub fn defaults() -> [(&'static str, String); 8] {
     [
         ("read", keywords(&ReadOptions::default())),
         ("Tokenizer", keywords(&TokenizerOptions::default())),
         ("Encoder", keywords(&EncoderOptions::default())),
         ("Encoder.pairs", keywords(&PairOptions::default())),
+        ("train_subwords", keywords(&SubwordOptions::default())),
         ("Word2Vec", keywords(&EmbedOptions::default())),
         ("Vectors.most_similar", keywords(&SearchOptions::default())),
         ("Vectorizer", keywords(&VectorizerOptions::default())),

@@ -17,6 +17,7 @@
 //! |---|---|
 //! | Read documents from files | [`Reader`] |
 //! | Text to tokens | [`Tokenizer`] |
+//! | Learn or load subwords | [`Subwords`] |
 //! | Token counts and ids | [`Vocab`] |
 //! | Id sequences | [`Encoder`] |
 //! | Bag of words, TF-IDF, BM25 | [`Vectorizer`] |
@@ -55,10 +56,12 @@ pub use encode::{
 pub use error::{Error, Result};
 pub use files::Output;
 pub use files::text::as_field;
+pub use learn::{Alphabet, SubwordMethod, SubwordOptions};
 pub use model::Model;
 pub use tokenize::{
     Phrase, PhraseScoring, Preset, PythonAccents, PythonChars, PythonRules, PythonUnit, Source,
-    Token, TokenFormat, Tokenizer, TokenizerOptions, Unit, search_python_packages, stop_words,
+    Subwords, Token, TokenFormat, Tokenizer, TokenizerOptions, Unit, search_python_packages,
+    stop_words,
 };
 pub use vectors::{
     Averaging, Dense, Evaluation, Objective, Query, SearchOptions, Section, Term, Training,

@@ -8,6 +8,7 @@ mod evaluate;
 mod inspect;
 mod pairs;
 mod similar;
+mod subwords;
 mod tokenize;
 mod vectorize;
 mod vocab;
@@ -51,6 +52,12 @@ pub enum Verb {
     )]
     Pairs(pairs::Pairs),
 
+    /// Learn BPE, WordPiece or Unigram subwords, and write a tokenizer.json.
+    #[command(
+        after_help = "Example:\n  textmill subwords novel.txt --method bpe --size 8000 -o tokenizer.json"
+    )]
+    Subwords(subwords::Subwords),
+
     /// Train word vectors, or with a model, give each document a vector.
     #[command(after_help = "Example:\n  textmill embed novel.txt --method skipgram -o vectors.tm")]
     Embed(embed::Embed),
@@ -83,6 +90,7 @@ impl Verb {
             Self::Decode(verb) => verb.run(),
             Self::Vectorize(verb) => verb.run(job),
             Self::Pairs(verb) => verb.run(job),
+            Self::Subwords(verb) => verb.run(job),
             Self::Embed(verb) => verb.run(job),
             Self::Similar(verb) => verb.run(job),
             Self::Evaluate(verb) => verb.run(job),

@@ -22,6 +22,11 @@ pub(crate) struct Cleaner {
 }
 
 impl Cleaner {
+    /// Whether text stays as it is.
+    pub fn is_empty(&self) -> bool {
+        self.steps.is_empty()
+    }
+
     pub fn strip_html(&mut self) {
         self.add(html::strip);
     }

@@ -3,6 +3,7 @@
 mod decode;
 mod encoder;
 mod layout;
+mod marks;
 mod matrix;
 mod pairs;
 mod rows;

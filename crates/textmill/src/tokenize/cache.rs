@@ -12,8 +12,6 @@ use crate::{Interner, Ragged, Result, Run};
 pub(super) const CACHE_BYTES: usize = 48 << 20;
 /// How many keys ahead their meanings are fetched.
 const AHEAD: usize = 24;
-/// So many numbers are copied at once, which needs no call or loop.
-const SHORT: usize = 8;
 
 /// How tokens become numbers. A token must always give the same ones.
 pub(crate) struct Resolve<'a> {
@@ -46,12 +44,12 @@ pub(super) enum KeyKind {
     Finished,
 }
 
-/// What each key stands for.
+/// What each key stands for. Up to `N` numbers are written without a branch.
 #[derive(Default)]
-pub(super) struct Cache {
+pub(super) struct Cache<const N: usize = 1> {
     kind: KeyKind,
     pub keys: Interner,
-    meanings: Vec<Meaning>,
+    meanings: Vec<Meaning<N>>,
     lists: Vec<u32>,
     pub key_ids: Vec<u32>,
     terms: Terms,
@@ -60,14 +58,14 @@ pub(super) struct Cache {
     pieces: Vec<u32>,
 }
 
-/// No number, the number `value`, or the `len` numbers at `lists[value..]`.
+/// `len` numbers: in `first` if they fit, and otherwise at `lists[first[0]..]`.
 #[derive(Clone, Copy)]
-struct Meaning {
-    value: u32,
+struct Meaning<const N: usize> {
+    first: [u32; N],
     len: u32,
 }
 
-impl Cache {
+impl<const N: usize> Cache<N> {
     /// Starts again if the cache is for other keys or is full. Returns whether it did.
     pub fn prepare_for(&mut self, kind: KeyKind) -> bool {
         let is_stale =
@@ -121,25 +119,24 @@ impl Cache {
                 values.resize(needed + 1024, 0);
             }
         };
-        make_room(values, len + keys.len());
+        make_room(values, len + N * keys.len());
         let (meanings, mut room) = (&self.meanings[..], &mut values[..]);
         for (at, &key) in keys.iter().enumerate() {
-            let Meaning { value, len: count } = meanings[key as usize];
-            if let Some(&later) = keys.get(at + AHEAD) {
+            if N > 1
+                && let Some(&later) = keys.get(at + AHEAD)
+            {
                 prefetch(meanings, later as usize);
             }
-            if count <= 1 {
-                room[len] = value;
+            let Meaning { first, len: count } = meanings[key as usize];
+            let count = count as usize;
+            if count <= N {
+                room[len..len + N].copy_from_slice(&first);
             } else {
-                make_room(values, len + count as usize + SHORT + keys.len() - at);
+                make_room(values, len + count + N * (keys.len() - at));
                 room = &mut values[..];
-                let list = &self.lists[value as usize..];
-                match list.first_chunk::<SHORT>().filter(|_| count as usize <= SHORT) {
-                    Some(short) => room[len..][..SHORT].copy_from_slice(short),
-                    None => room[len..][..count as usize].copy_from_slice(&list[..count as usize]),
-                }
+                room[len..][..count].copy_from_slice(&self.lists[first[0] as usize..][..count]);
             }
-            len += count as usize;
+            len += count;
         }
         len
     }
@@ -195,18 +192,18 @@ impl Cache {
             }?;
             let after = self.numbers.len() + self.terms.len();
             require!(after < 1 << 31, "a text without spaces has over 2 billion terms; split it");
-            self.meanings.push(Meaning { value: 0, len: (after - before) as u32 });
+            self.meanings.push(Meaning { first: [0; N], len: (after - before) as u32 });
         }
         self.terms.drain(|terms| (resolve.number)(terms, &mut self.numbers));
 
         let mut numbers = &self.numbers[..];
         for meaning in &mut self.meanings[known..] {
-            match numbers.split_off(..meaning.len as usize).expect("each term has a number") {
-                &[number] => meaning.value = number,
-                list => {
-                    meaning.value = self.lists.len() as u32;
-                    self.lists.extend_from_slice(list);
-                }
+            let list = numbers.split_off(..meaning.len as usize).expect("each term has a number");
+            if list.len() <= N {
+                meaning.first.iter_mut().zip(list).for_each(|(place, &number)| *place = number);
+            } else {
+                meaning.first[0] = self.lists.len() as u32;
+                self.lists.extend_from_slice(list);
             }
         }
         Ok(())

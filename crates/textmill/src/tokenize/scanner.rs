@@ -55,8 +55,10 @@ struct WordScanner {
     keys: Keys,
     spans: Vec<Span>,
     workspace: Workspace,
-    cutter: KeyCutter,
     cache: Cache,
+    cutter: KeyCutter,
+    /// For a subword model, to which one word in ten is two or three pieces.
+    model_cache: Cache<3>,
 }
 
 impl WordScanner {
@@ -105,13 +107,13 @@ impl WordScanner {
         let cleaned = (!tokenizer.0.cleaner.is_empty()).then(|| texts.iter().map(clean).collect());
         let texts = cleaned.as_ref().unwrap_or(texts);
         require_within_limit(texts.text())?;
-        self.cache.prepare_for(KeyKind::Text);
-        let Cache { keys, key_ids, .. } = &mut self.cache;
+        self.model_cache.prepare_for(KeyKind::Text);
+        let Cache { keys, key_ids, .. } = &mut self.model_cache;
         let ends = self.cutter.cut(model, texts, |spans| {
             keys.intern_all(texts.text().as_bytes(), spans, key_ids);
             job.run.check_now_and_then(key_ids.len(), spans.len())
         })?;
-        self.cache.expand_listed(ends.iter().copied(), job)
+        self.model_cache.expand_listed(ends.iter().copied(), job)
     }
 
     fn add_text(&mut self, mut rest: &[u8], job: &mut Job) -> Result<()> {

@@ -7,6 +7,7 @@ mod languages;
 mod models;
 mod reading;
 mod scanner;
+mod subwords;
 mod tokens;
 mod training;
 mod vectors;
