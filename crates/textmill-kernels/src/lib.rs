@@ -24,7 +24,7 @@ pub use lanes::Line;
 pub use level::Level;
 pub use mapped::MappedFile;
 pub use memory::{append, prefetch, random_access_table, will_append, will_write};
-pub use scan::{BREAK, KeyRules, Keys};
+pub use scan::{BREAK, CutRules, Cuts, KeyRules, Keys};
 pub use sort::Sorter;
 pub use sparse::{add_to_rows, sum_rows};
 pub use sums::{List, RowSums};

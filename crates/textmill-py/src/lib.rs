@@ -10,6 +10,7 @@ mod job;
 mod model;
 mod options;
 mod pairs;
+mod subwords;
 mod tokenizer;
 mod vectorizer;
 mod vectors;
@@ -32,6 +33,7 @@ mod _core {
         model::Model,
         options::defaults,
         pairs::Pairs,
+        subwords::Subwords,
         tokenizer::{CharSet, Tokenizer, stop_words},
         vectorizer::{Vectorizer, weigh},
         vectors::Vectors,

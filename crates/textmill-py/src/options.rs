@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 use textmill::{
     ClassifierOptions, EmbedOptions, EncoderOptions, HitOptions, IndexOptions, PairOptions,
-    ReadOptions, SearchOptions, TokenizerOptions, VectorizerOptions,
+    ReadOptions, SearchOptions, SubwordOptions, TokenizerOptions, VectorizerOptions,
 };
 
 /// Options from a JSON object of keywords. Those that it lacks keep their defaults.
@@ -55,12 +55,13 @@ fn for_each_option(options: &mut Value, defaults: &Value, visit: &mut dyn FnMut(
 
 /// Each job's options with their defaults, as JSON. Tests hold the signatures and the docs to it.
 #[pyfunction]
-pub fn defaults() -> [(&'static str, String); 10] {
+pub fn defaults() -> [(&'static str, String); 11] {
     [
         ("read", keywords(&ReadOptions::default())),
         ("Tokenizer", keywords(&TokenizerOptions::default())),
         ("Encoder", keywords(&EncoderOptions::default())),
         ("Encoder.pairs", keywords(&PairOptions::default())),
+        ("train_subwords", keywords(&SubwordOptions::default())),
         ("Word2Vec", keywords(&EmbedOptions::default())),
         ("Vectors.most_similar", keywords(&SearchOptions::default())),
         ("Vectorizer", keywords(&VectorizerOptions::default())),

@@ -10,6 +10,7 @@ mod pairs;
 mod predict;
 mod search;
 mod similar;
+mod subwords;
 mod tokenize;
 mod train;
 mod vectorize;
@@ -53,6 +54,12 @@ pub enum Verb {
         after_help = "Example:\n  textmill pairs novel.txt --min-count 5 --window 5 -o pairs.npy"
     )]
     Pairs(pairs::Pairs),
+
+    /// Learn BPE, WordPiece or Unigram subwords, and write a tokenizer.json.
+    #[command(
+        after_help = "Example:\n  textmill subwords novel.txt --method bpe --size 8000 -o tokenizer.json"
+    )]
+    Subwords(subwords::Subwords),
 
     /// Train word vectors, or with a model, give each document a vector.
     #[command(after_help = "Example:\n  textmill embed novel.txt --method skipgram -o vectors.tm")]
@@ -104,6 +111,7 @@ impl Verb {
             Self::Decode(verb) => verb.run(),
             Self::Vectorize(verb) => verb.run(job),
             Self::Pairs(verb) => verb.run(job),
+            Self::Subwords(verb) => verb.run(job),
             Self::Embed(verb) => verb.run(job),
             Self::Similar(verb) => verb.run(job),
             Self::Train(verb) => verb.run(job),

@@ -1,12 +1,17 @@
 //! Remembers what each key stands for.
 
+use textmill_kernels::prefetch;
+
 use super::Tokenizer;
+use super::subwords::{Giving, ModelScratch};
 use crate::buffers::{Span, Terms};
 use crate::error::require;
 use crate::{Interner, Ragged, Result, Run};
 
 /// A cache or token table that has grown past this starts again.
 pub(super) const CACHE_BYTES: usize = 48 << 20;
+/// How many keys ahead their meanings are fetched.
+const AHEAD: usize = 24;
 
 /// How tokens become numbers. A token must always give the same ones.
 pub(crate) struct Resolve<'a> {
@@ -14,6 +19,8 @@ pub(crate) struct Resolve<'a> {
     pub spell: &'a dyn Fn(&str, &mut Terms),
     /// Appends a number for each term.
     pub number: &'a mut dyn FnMut(&Terms, &mut Vec<u32>),
+    /// The numbers are the ids of the tokenizer's subword model, so text needs neither function.
+    pub keeps_model_ids: bool,
 }
 
 pub(super) struct Job<'a, 'b, 'c> {
@@ -37,26 +44,28 @@ pub(super) enum KeyKind {
     Finished,
 }
 
-/// What each key stands for.
+/// What each key stands for. Up to `N` numbers are written without a branch.
 #[derive(Default)]
-pub(super) struct Cache {
+pub(super) struct Cache<const N: usize = 1> {
     kind: KeyKind,
     pub keys: Interner,
-    meanings: Vec<Meaning>,
+    meanings: Vec<Meaning<N>>,
     lists: Vec<u32>,
     pub key_ids: Vec<u32>,
     terms: Terms,
     numbers: Vec<u32>,
+    model: ModelScratch,
+    pieces: Vec<u32>,
 }
 
-/// No number, the number `value`, or the `len` numbers at `lists[value..]`.
+/// `len` numbers: in `first` if they fit, and otherwise at `lists[first[0]..]`.
 #[derive(Clone, Copy)]
-struct Meaning {
-    value: u32,
+struct Meaning<const N: usize> {
+    first: [u32; N],
     len: u32,
 }
 
-impl Cache {
+impl<const N: usize> Cache<N> {
     /// Starts again if the cache is for other keys or is full. Returns whether it did.
     pub fn prepare_for(&mut self, kind: KeyKind) -> bool {
         let is_stale =
@@ -110,19 +119,24 @@ impl Cache {
                 values.resize(needed + 1024, 0);
             }
         };
-        make_room(values, len + keys.len());
+        make_room(values, len + N * keys.len());
         let (meanings, mut room) = (&self.meanings[..], &mut values[..]);
         for (at, &key) in keys.iter().enumerate() {
-            let Meaning { value, len: count } = meanings[key as usize];
-            if count <= 1 {
-                room[len] = value;
-            } else {
-                make_room(values, len + count as usize + keys.len() - at);
-                room = &mut values[..];
-                room[len..][..count as usize]
-                    .copy_from_slice(&self.lists[value as usize..][..count as usize]);
+            if N > 1
+                && let Some(&later) = keys.get(at + AHEAD)
+            {
+                prefetch(meanings, later as usize);
             }
-            len += count as usize;
+            let Meaning { first, len: count } = meanings[key as usize];
+            let count = count as usize;
+            if count <= N {
+                room[len..len + N].copy_from_slice(&first);
+            } else {
+                make_room(values, len + count + N * (keys.len() - at));
+                room = &mut values[..];
+                room[len..][..count].copy_from_slice(&self.lists[first[0] as usize..][..count]);
+            }
+            len += count;
         }
         len
     }
@@ -134,6 +148,7 @@ impl Cache {
         for key in known..self.keys.len() {
             let key = self.keys.words().get(key as u32);
             let before = self.numbers.len() + self.terms.len();
+            let keeps_model_ids = resolve.keeps_model_ids;
             let mut add = |token: &str| {
                 (resolve.spell)(token, &mut self.terms);
                 // Text without spaces makes keys of any length.
@@ -159,22 +174,36 @@ impl Cache {
                     tokenizer.filter(text(key), &mut add)
                 }
                 (KeyKind::Token | KeyKind::Finished, _) => add(text(key)),
-                _ => tokenizer.tokens_of_text(text(key), &mut add),
+                _ => match tokenizer.model_giving() {
+                    None => tokenizer.tokens_of_text(text(key), &mut add),
+                    Some((model, Giving::Words)) => {
+                        model.words(text(key), &mut self.model, &mut add)
+                    }
+                    Some((model, _)) if keeps_model_ids => {
+                        run.check_now_and_then(self.meanings.len(), 1)?;
+                        model.encode(text(key), &mut self.model, &mut self.numbers)
+                    }
+                    Some((model, _)) => {
+                        self.pieces.clear();
+                        model.encode(text(key), &mut self.model, &mut self.pieces)?;
+                        self.pieces.iter().try_for_each(|&id| add(&model.pieces()[id as usize]))
+                    }
+                },
             }?;
             let after = self.numbers.len() + self.terms.len();
             require!(after < 1 << 31, "a text without spaces has over 2 billion terms; split it");
-            self.meanings.push(Meaning { value: 0, len: (after - before) as u32 });
+            self.meanings.push(Meaning { first: [0; N], len: (after - before) as u32 });
         }
         self.terms.drain(|terms| (resolve.number)(terms, &mut self.numbers));
 
         let mut numbers = &self.numbers[..];
         for meaning in &mut self.meanings[known..] {
-            match numbers.split_off(..meaning.len as usize).expect("each term has a number") {
-                &[number] => meaning.value = number,
-                list => {
-                    meaning.value = self.lists.len() as u32;
-                    self.lists.extend_from_slice(list);
-                }
+            let list = numbers.split_off(..meaning.len as usize).expect("each term has a number");
+            if list.len() <= N {
+                meaning.first.iter_mut().zip(list).for_each(|(place, &number)| *place = number);
+            } else {
+                meaning.first[0] = self.lists.len() as u32;
+                self.lists.extend_from_slice(list);
             }
         }
         Ok(())

@@ -9,6 +9,7 @@ mod models;
 mod reading;
 mod released;
 mod scanner;
+mod subwords;
 mod tokens;
 mod training;
 mod vectors;
