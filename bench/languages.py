@@ -88,7 +88,7 @@ def textmill_html() -> Callable[[str], str]:
 
 
 def html_to_text(make: Callable[[], Callable[[str], str]]) -> Job:
-    """A page a call, on one thread. Parsers differ a little, so the digest is the letters' number."""
+    """A page a call, on one thread. Parsers differ a little, so letters are only counted."""
 
     def job(path: Path) -> Measure:
         convert, files = make(), sorted(path.glob("*.html")) * 10

@@ -29,7 +29,17 @@ def as_json(options):
 def test_signatures_have_the_librarys_options(name):
     functions = [operator.attrgetter(name)(tm)] + [tm.GloVe] * (name == "Word2Vec")
     parameters = [item for it in functions for item in inspect.signature(it).parameters.items()]
-    extra = {"self", "path", "docs", "tokenizer", "threads", "preset", "initial", "batch_size"}
+    extra = {
+        "self",
+        "path",
+        "docs",
+        "tokenizer",
+        "threads",
+        "memory",
+        "preset",
+        "initial",
+        "batch_size",
+    }
     extra = (extra | {"positive", "negative", "query", "vectors"}) - DEFAULTS[name].keys()
     defaults = {key: it.default for key, it in parameters if key not in extra}
     assert as_json(defaults) == as_json(DEFAULTS[name])

@@ -129,7 +129,7 @@ def test_without_an_unknown_token_the_loss_is_reported():
         ({"vocabulary": ["a", "a"]}, "twice"),
         ({"vocabulary": {"a": 7}}, "no gap"),
         ({"vocabulary": ["a"], "min_count": 2}, "taken whole"),
-        ({"tokenizer": tm.Tokenizer(stop_words="english")}, "`stop_words` is not valid"),
+        ({"tokenizer": tm.Tokenizer(stop_words="english")}, "`stop_words` takes true"),
     ],
 )
 def test_wrong_options_are_named(options, cause):

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from ._estimator import NotFittedError
     from ._index import Index
     from ._load import load
+    from ._merge import merge
     from ._progress import show_progress
     from ._ragged import Ragged
     from ._subwords import train_subwords
@@ -44,6 +45,7 @@ __all__ = [
     "Word2Vec",
     "__version__",
     "load",
+    "merge",
     "read",
     "show_progress",
     "stop_words",

@@ -29,6 +29,7 @@ class Classifier(Learned[_core.Classifier]):
     method: `linear` (a support vector machine with calibrated probabilities), `naive-bayes`
         (multinomial) or `embedding` (averaged term vectors and a softmax).
     ngram_range, analyzer, min_df, max_features: the terms, as in `Vectorizer`.
+    keep_counts: for `naive-bayes`, keep the counts of pruned terms, for `partial_fit` and `merge`.
     class_weight: `balanced` makes all classes count the same, however few rows they have.
     cost: for `linear`, the cost of a mistake in training, which scikit-learn calls `C`.
     weight, alpha: for `naive-bayes`, the terms' values and what is added to each count.
@@ -57,6 +58,7 @@ class Classifier(Learned[_core.Classifier]):
         analyzer: Literal["word", "char", "char_wb"] = "word",
         min_df: float | None = None,
         max_features: int | None = None,
+        keep_counts: bool = False,
         class_weight: Literal["balanced"] | None = None,
         cost: float | None = None,
         weight: Literal["count", "binary", "tfidf"] | None = None,
@@ -69,6 +71,7 @@ class Classifier(Learned[_core.Classifier]):
         folds: int = 5,
         seed: int = 1,
         threads: int | None = None,
+        memory: str | int | None = None,
     ) -> None:
         self._store(locals())
 
@@ -80,34 +83,59 @@ class Classifier(Learned[_core.Classifier]):
         """
         tokenizer, keywords, initial = self._arguments("initial")
         model, summary = _core.Classifier.fit(
-            tokenizer, keywords, as_documents(docs), _labels(docs, y), initial, self.threads
+            tokenizer, keywords, as_documents(docs), _labels(docs, y), initial, self._resources
         )
+        self._adopt(model)
+        self.summary_ = summarize(summary)
+        return self
+
+    def partial_fit(
+        self, docs: Documents, y: Labels = None, classes: object = None, *, keep_ids: bool = False
+    ) -> "Self":
+        """For `naive-bayes`, learn from more documents. The result equals one `fit` on all of them.
+
+        New labels may come at any time, so scikit-learn's `classes` is ignored. With `keep_ids`,
+        the terms so far keep their ids.
+        """
+        labels = _labels(docs, y)
+        if "_model" in vars(self):
+            model, summary = self._model.fit_more(
+                as_documents(docs), labels, keep_ids, self._resources
+            )
+        else:
+            first = type(self)(**self.get_params(deep=False) | {"keep_counts": True, "folds": 0})
+            tokenizer, keywords, _ = first._arguments("initial")
+            if not tokenizer.is_fitted():
+                raise ValueError("`phrases` cannot be learned in parts; give a list of them")
+            model, summary = _core.Classifier.fit(
+                tokenizer, keywords, as_documents(docs), labels, None, self._resources
+            )
         self._adopt(model)
         self.summary_ = summarize(summary)
         return self
 
     def predict(self, docs: Documents) -> NDArray[Any]:
         """The likeliest label of each document."""
-        places, summary = self._model.predict(as_documents(docs), self.threads)
+        places, summary = self._model.predict(as_documents(docs), self._resources)
         self.summary_ = summarize(summary)
         return self.classes_[places]
 
     def predict_proba(self, docs: Documents) -> NDArray[np.float64]:
         """For each document, the probability of each of `classes_`."""
-        chances, summary = self._model.probabilities(as_documents(docs), self.threads)
+        chances, summary = self._model.probabilities(as_documents(docs), self._resources)
         self.summary_ = summarize(summary)
         return chances.reshape(-1, len(self.classes_))
 
     def predict_top(self, docs: Documents, topn: int = 3) -> list[list[tuple[Label, float]]]:
         """For each document, its likeliest labels with their probabilities."""
-        found, summary = self._model.predict_top(as_documents(docs), count(topn), self.threads)
+        found, summary = self._model.predict_top(as_documents(docs), count(topn), self._resources)
         self.summary_, labels = summarize(summary), self.classes_.tolist()
         return [[(labels[place], chance) for place, chance in ranked] for ranked in found]
 
     def evaluate(self, docs: Documents, y: Labels = None) -> dict[str, Any]:
         """`accuracy`, `macro_f1`, the scores of the `classes`, and the `confusion` matrix, which
         has a row for each true class. Labels are given as to `fit`."""
-        text, summary = self._model.evaluate(as_documents(docs), _labels(docs, y), self.threads)
+        text, summary = self._model.evaluate(as_documents(docs), _labels(docs, y), self._resources)
         self.summary_ = summarize(summary)
         return dict(json.loads(text))
 

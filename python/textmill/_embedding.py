@@ -29,13 +29,13 @@ class _Embedding(Estimator):
 
     def fit(self, docs: Documents, y: object = None) -> "Self":
         """Train on `docs`, which are read once. The result is `vectors_`."""
-        keywords: dict[str, Any] = self.get_params(deep=False) | {"method": self.method}
+        keywords: dict[str, Any] = self._options() | {"method": self.method}
         tokenizer, initial = build(keywords.pop("tokenizer")), keywords.pop("initial")
         if initial is not None and not isinstance(initial, Vectors):
             initial = Vectors.load(initial)
-        start, threads = None if initial is None else initial._model, keywords.pop("threads")
+        start = None if initial is None else initial._model
         model, summary = _core.Vectors.train(
-            tokenizer, to_json(keywords), as_documents(docs), start, threads
+            tokenizer, to_json(keywords), as_documents(docs), start, self._resources
         )
         self.vectors_, self.losses_ = Vectors._of(model), model.losses()
         self.options_, self.summary_ = json.loads(model.keywords()), summarize(summary)
@@ -43,7 +43,7 @@ class _Embedding(Estimator):
 
     def transform(self, docs: Documents) -> NDArray[np.float32]:
         """The mean vector of each document's words."""
-        return self._fitted().document_vectors(docs, threads=vars(self)["threads"])
+        return self._fitted().document_vectors(docs, threads=self.threads, memory=self.memory)
 
     def fit_transform(self, docs: Documents, y: object = None) -> NDArray[np.float32]:
         """`fit`, then `transform`."""
@@ -94,6 +94,7 @@ class Word2Vec(_Embedding):
         seed: int = 1,
         initial: Vectors | Path | None = None,
         threads: int | None = None,
+        memory: str | int | None = None,
     ) -> None:
         self._store(locals())
 
@@ -123,5 +124,6 @@ class GloVe(_Embedding):
         seed: int = 1,
         initial: Vectors | Path | None = None,
         threads: int | None = None,
+        memory: str | int | None = None,
     ) -> None:
         self._store(locals())

@@ -20,6 +20,7 @@ class Encoder(Fitted[_core.Encoder]):
 
     ngram_range, analyzer: what a term is.
     min_count, min_df, max_df, max_features: which terms are kept. The rest become `<unk>`.
+    keep_counts: keep the counts of pruned terms too, for `partial_fit` and `merge`.
     order, ties: the order of the ids, after the special tokens.
     vocabulary: a fixed vocabulary, as a list, a dict or a file. It needs no `fit`, and nor does a
         tokenizer with `subwords`.
@@ -49,6 +50,7 @@ class Encoder(Fitted[_core.Encoder]):
         order: Literal["count", "first", "bytes"] = "count",
         ties: Literal["bytes", "first"] | None = None,
         vocabulary: Vocabulary | None = None,
+        keep_counts: bool = False,
         special_tokens: Sequence[str] | None = None,
         bos: bool = False,
         eos: bool = False,
@@ -58,6 +60,7 @@ class Encoder(Fitted[_core.Encoder]):
         flat: bool = False,
         dtype: DTypeLike = "int32",
         threads: int | None = None,
+        memory: str | int | None = None,
     ) -> None:
         self._store(locals())
 
@@ -99,7 +102,7 @@ class Encoder(Fitted[_core.Encoder]):
             docs, window=window, random_window=random_window, sample=sample, seed=seed
         )
         if batch_size is None:
-            return pairs.all(self.threads).reshape(-1, 2)
+            return pairs.all(self._resources).reshape(-1, 2)
         return _batches(pairs, batch_size)
 
     def save_pairs(
@@ -117,7 +120,7 @@ class Encoder(Fitted[_core.Encoder]):
         pairs = self._pairs(
             docs, window=window, random_window=random_window, sample=sample, seed=seed
         )
-        pairs.save(path, exponent, self.threads)
+        pairs.save(path, exponent, self._resources)
 
     def decode(self, ids: Any, *, keep_special: bool = False) -> str | list[str]:
         """The text of one sequence, or the texts of several.
@@ -142,12 +145,12 @@ class Encoder(Fitted[_core.Encoder]):
         return super()._needs_documents() and not has_pieces
 
     def _pairs(self, docs: Documents, **options: Any) -> _core.Pairs:
-        pairs, summary = self._model.pairs(as_documents(docs), to_json(options), self.threads)
+        pairs, summary = self._model.pairs(as_documents(docs), to_json(options), self._resources)
         self.summary_ = summarize(summary)
         return pairs
 
     def _apply(self, docs: Documents, method: Literal["transform", "encode", "one_hot"]) -> Any:
-        result, summary = self._model.apply(as_documents(docs), method, self.threads)
+        result, summary = self._model.apply(as_documents(docs), method, self._resources)
         self.summary_ = summarize(summary)
         return result
 

@@ -29,6 +29,23 @@ def keywords_of(model: Any) -> dict[str, Any]:
 class Estimator:
     """A constructor only stores its keywords. They are checked when they are used."""
 
+    threads: int | None
+    memory: str | int | None
+
+    @property
+    def _resources(self) -> tuple[int | None, str | int | None]:
+        return self.threads, self.memory
+
+    def _options(self) -> dict[str, Any]:
+        """The keywords that decide the result."""
+        keywords = self.get_params(deep=False)
+        del keywords["threads"], keywords["memory"]
+        return keywords
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A pickle knows only the keywords of the release that made it."""
+        vars(self).update(_defaults(self) | state)
+
     def _store(self, arguments: dict[str, Any]) -> None:
         """Keep each of a constructor's `locals()` under its own name."""
         vars(self).update((name, value) for name, value in arguments.items() if name != "self")

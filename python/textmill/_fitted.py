@@ -26,7 +26,6 @@ class Fitted(Estimator, Generic[Model]):
     _kind: ClassVar[Any]
     summary_: Summary
     vocab_: Vocab
-    threads: int | None
 
     def fit(self, docs: Documents, y: object = None) -> "Self":
         """Learn from `docs`, which are read once. `y` is ignored."""
@@ -37,19 +36,41 @@ class Fitted(Estimator, Generic[Model]):
         """Write a `.tm` file, which `textmill.load` reads."""
         self._model.save(path)
 
+    def partial_fit(self, docs: Documents, y: object = None, *, keep_ids: bool = False) -> "Self":
+        """Learn from more documents. The result equals one `fit` on all of them with `keep_counts`.
+
+        With `keep_ids`, the terms so far keep their ids, and new terms follow them.
+        """
+        model = vars(self).get("_model") or self._blank()
+        model, summary = model.partial_fit(as_documents(docs), keep_ids, self._resources)
+        self._adopt(model)
+        self.summary_ = summarize(summary)
+        return self
+
     def _fit(self, docs: Documents, transforms: bool) -> Any:
-        keywords = self._keywords()
-        rules = build(keywords.pop("tokenizer"), keywords.pop("preset"))
-        threads = keywords.pop("threads")
         model, result, summary = self._kind.fit(
-            rules, to_json(keywords), as_documents(docs), transforms, threads
+            *self._arguments(), as_documents(docs), transforms, self._resources
         )
         self._adopt(model)
         self.summary_ = summarize(summary)
         return result
 
+    def _blank(self) -> Any:
+        """A model of no documents, to which more can be added."""
+        tokenizer, keywords = self._arguments(keep_counts=True)
+        if not tokenizer.is_fitted():
+            raise ValueError(
+                "`phrases` cannot be learned in parts; fit a Tokenizer, and give its phrases_"
+            )
+        return self._kind.fit(tokenizer, keywords, [], False, None)[0]
+
+    def _arguments(self, **changes: Any) -> tuple[_core.Tokenizer, str]:
+        """The tokenizer, and the other options as JSON."""
+        keywords = self._keywords() | changes
+        return build(keywords.pop("tokenizer"), keywords.pop("preset")), to_json(keywords)
+
     def _keywords(self) -> dict[str, Any]:
-        keywords = self.get_params(deep=False)
+        keywords = self._options()
         if isinstance(keywords["vocabulary"], Vocab):
             keywords["vocabulary"] = keywords["vocabulary"].to_dict()
         elif isinstance(keywords["vocabulary"], str | os.PathLike):
@@ -89,6 +110,6 @@ class Fitted(Estimator, Generic[Model]):
         return {name: it for name, it in vars(self).items() if name not in ("vocab_", "idf_")}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
+        super().__setstate__(state)
         if "_model" in state:
             self._adopt(state["_model"])

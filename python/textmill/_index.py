@@ -45,6 +45,7 @@ class Index(Learned[_core.Index]):
         b: float = 0.75,
         vectors: Vectors | Path | None = None,
         threads: int | None = None,
+        memory: str | int | None = None,
     ) -> None:
         self._store(locals())
 
@@ -52,7 +53,7 @@ class Index(Learned[_core.Index]):
         """Index `docs`, which are read once. `y` is ignored."""
         tokenizer, keywords, vectors = self._arguments("vectors")
         model, summary = _core.Index.fit(
-            tokenizer, keywords, as_documents(docs), vectors, self.threads
+            tokenizer, keywords, as_documents(docs), vectors, self._resources
         )
         self._adopt(model)
         self.summary_ = summarize(summary)
@@ -69,7 +70,7 @@ class Index(Learned[_core.Index]):
     ) -> list[Hits]:
         """`search` for many queries, on all cores."""
         found, summary = self._model.search(
-            as_documents(queries), count(topn), min_score, self.threads
+            as_documents(queries), count(topn), min_score, self._resources
         )
         self.summary_ = summarize(summary)
         return found
@@ -80,7 +81,7 @@ class Index(Learned[_core.Index]):
 
     def nearest(self, topn: int = 10, *, min_score: float | None = None) -> list[Hits]:
         """Each document's nearest others. The score is a cosine, so a copy has 1."""
-        return self._model.search(None, count(topn), min_score, self.threads)[0]
+        return self._model.search(None, count(topn), min_score, self._resources)[0]
 
     @property
     def openings_(self) -> list[str]:

@@ -21,7 +21,6 @@ class Learned(Estimator, Generic[Model]):
     """An estimator around a model in Rust that may be built on word vectors."""
 
     summary_: Summary
-    threads: int | None
 
     def save(self, path: Path) -> None:
         """Write a `.tm` file, which `textmill.load` reads."""
@@ -36,13 +35,12 @@ class Learned(Estimator, Generic[Model]):
         """The tokenizer, the other options as JSON, and the vectors."""
         keywords = self._keywords()
         tokenizer, vectors = build(keywords.pop("tokenizer")), keywords.pop(vectors_keyword)
-        del keywords["threads"]
         if vectors is not None and not isinstance(vectors, Vectors):
             vectors = Vectors.load(vectors)
         return tokenizer, to_json(keywords), None if vectors is None else vectors._model
 
     def _keywords(self) -> dict[str, Any]:
-        return self.get_params(deep=False)
+        return self._options()
 
     def _adopt(self, model: Model) -> None:
         vars(self)["_model"] = model

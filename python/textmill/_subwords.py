@@ -24,6 +24,7 @@ def train_subwords(
     min_count: int = 1,
     character_coverage: float = 1.0,
     threads: int | None = None,
+    memory: str | int | None = None,
 ) -> Tokenizer:
     """Learn subwords from `docs`, which are read once, and return the tokenizer that applies them.
 
@@ -41,8 +42,12 @@ def train_subwords(
     >>> train_subwords(["low lower lowest"], size=260).tokenize("slow low")
     ['s', 'low', 'Ġlow']
     """
-    options = {name: it for name, it in locals().items() if name not in ("docs", "threads")}
-    subwords, summary = _core.Subwords.train(to_json(options), as_documents(docs), threads)
-    tokenizer = Tokenizer(subwords=subwords, threads=threads)
+    options = {
+        name: it for name, it in locals().items() if name not in ("docs", "threads", "memory")
+    }
+    subwords, summary = _core.Subwords.train(
+        to_json(options), as_documents(docs), (threads, memory)
+    )
+    tokenizer = Tokenizer(subwords=subwords, threads=threads, memory=memory)
     tokenizer.summary_ = summarize(summary)
     return tokenizer

@@ -2,7 +2,7 @@
 
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from types import FrameType
 from typing import NamedTuple
 
@@ -17,9 +17,9 @@ class Summary(NamedTuple):
     truncated: int
     skipped_rows: int
     hints: list[str]
-    row_documents: list[int]
+    row_documents: Sequence[int] = ()
     """With `sentences=True`, the number of each row's document."""
-    unlabelled_rows: int
+    unlabelled_rows: int = 0
 
 
 def summarize(fields: tuple[int, int, int, int, int, int, list[str], list[int], int]) -> Summary:

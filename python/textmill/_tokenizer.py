@@ -80,9 +80,9 @@ class Tokenizer(Estimator):
         phrase_min_count: int = 5,
         phrase_passes: int = 1,
         threads: int | None = None,
+        memory: str | int | None = None,
     ) -> None:
         self._store(locals())
-        self.threads = threads
 
     @overload
     def tokenize(
@@ -113,7 +113,7 @@ class Tokenizer(Estimator):
 
     def tokenize_batch(self, docs: Documents) -> list[list[str]]:
         """The tokens of each document, on all cores."""
-        tokens, summary = self._fitted.tokenize_batch(as_documents(docs), self.threads)
+        tokens, summary = self._fitted.tokenize_batch(as_documents(docs), self._resources)
         self.summary_ = summarize(summary)
         return tokens
 
@@ -125,7 +125,7 @@ class Tokenizer(Estimator):
         """Learn the phrases if `phrases=True`, and otherwise only check the options."""
         model = self._build()
         if not model.is_fitted():
-            model, summary = model.fit(as_documents(docs), self.threads)
+            model, summary = model.fit(as_documents(docs), self._resources)
             self.summary_ = summarize(summary)
         self._model = model
         return self
@@ -136,7 +136,9 @@ class Tokenizer(Estimator):
 
     def fit_transform(self, docs: Documents, y: object = None) -> list[list[str]]:
         """`fit`, then `transform`."""
-        tokens, summary, self._model = self._build().fit_transform(as_documents(docs), self.threads)
+        tokens, summary, self._model = self._build().fit_transform(
+            as_documents(docs), self._resources
+        )
         self.summary_ = summarize(summary)
         return tokens
 
@@ -177,8 +179,8 @@ class Tokenizer(Estimator):
         return self._model
 
     def _build(self, preset: str | None = None) -> _core.Tokenizer:
-        keywords = self.get_params(deep=False)
-        del keywords["threads"], keywords["subwords"]
+        keywords = self._options()
+        del keywords["subwords"]
         keywords["normalize"] = keywords["normalize"] or "none"
         keywords["preset"] = preset or keywords["preset"]
         if isinstance(keywords["replace"], Mapping):
@@ -198,7 +200,7 @@ class Tokenizer(Estimator):
         return tokenizer
 
     def __setattr__(self, name: str, value: object) -> None:
-        if name not in ("summary_", "threads"):
+        if name not in ("summary_", "threads", "memory"):
             vars(self).pop("_model", None)
         if name == "subwords":
             vars(self).pop("_subwords", None)

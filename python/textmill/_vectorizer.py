@@ -23,6 +23,7 @@ class Vectorizer(Fitted[_core.Vectorizer]):
 
     ngram_range, analyzer: what a term is.
     min_count, min_df, max_df, max_features: which terms get a column.
+    keep_counts: keep the counts of pruned terms too, for `partial_fit` and `merge`.
     order, ties: the order of the columns.
     vocabulary: fixed columns, as a list, a dict or a file.
     n_features, alternate_sign: hash terms into columns, with no vocabulary.
@@ -53,6 +54,7 @@ class Vectorizer(Fitted[_core.Vectorizer]):
         order: Literal["count", "first", "bytes"] = "count",
         ties: Literal["bytes", "first"] | None = None,
         vocabulary: Vocabulary | None = None,
+        keep_counts: bool = False,
         n_features: int | None = None,
         alternate_sign: bool = False,
         weight: Literal["count", "binary", "tfidf", "bm25"] = "tfidf",
@@ -63,6 +65,7 @@ class Vectorizer(Fitted[_core.Vectorizer]):
         b: float = 0.75,
         dtype: DTypeLike | None = None,
         threads: int | None = None,
+        memory: str | int | None = None,
     ) -> None:
         self._store(locals())
 
@@ -72,7 +75,7 @@ class Vectorizer(Fitted[_core.Vectorizer]):
 
     def transform(self, docs: Documents) -> "csr_matrix[Any]":
         """A row for each document. Unknown terms have no column."""
-        parts, summary = self._model.transform(as_documents(docs), None, self.threads)
+        parts, summary = self._model.transform(as_documents(docs), None, self._resources)
         self.summary_ = summarize(summary)
         return _matrix(parts)
 

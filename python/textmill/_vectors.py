@@ -139,7 +139,7 @@ class Vectors:
         negatives = [[]] * len(positives) if negative is None else map(_terms, negative)
         options = {"topn": topn, "method": method, "restrict_vocab": restrict_vocab}
         queries = list(zip(positives, negatives, strict=True))
-        return self._model.most_similar(queries, to_json(options), threads)
+        return self._model.most_similar(queries, to_json(options), (threads, None))
 
     def document_vectors(
         self,
@@ -147,9 +147,10 @@ class Vectors:
         weight: Literal["mean", "idf"] = "mean",
         *,
         threads: int | None = None,
+        memory: str | int | None = None,
     ) -> NDArray[np.float32]:
         """The average vector of each document's known words; zeros where it has none."""
-        rows, summary = self._model.document_vectors(as_documents(docs), weight, threads)
+        rows, summary = self._model.document_vectors(as_documents(docs), weight, (threads, memory))
         self.summary_ = summarize(summary)
         return rows
 

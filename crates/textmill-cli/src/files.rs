@@ -216,7 +216,7 @@ impl Outputs {
             return written;
         }
         if let Some(output) = &mut self.model {
-            output.write(&model.to_bytes()?)?;
+            model.write(output)?;
         }
         let written = written.and_then(|()| self.data.finish());
         if written.as_ref().err().is_none_or(is_closed_pipe) {

@@ -23,10 +23,18 @@ pub struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    pub fn new(matches: &'a ArgMatches, threads: Option<usize>, is_quiet: bool) -> Self {
+    pub fn new(
+        matches: &'a ArgMatches,
+        threads: Option<usize>,
+        memory: Option<usize>,
+        is_quiet: bool,
+    ) -> Self {
         let style = ProgressStyle::with_template("{bar:24} {wide_msg}");
         let bar = ProgressBar::new(1000).with_style(style.expect("the template is valid"));
         let mut run = Run::new().with_threads(threads.unwrap_or(0));
+        if let Some(bytes) = memory {
+            run = run.with_memory(bytes);
+        }
         if !is_quiet && !bar.is_hidden() {
             let bar = bar.clone();
             run = run.with_watcher(move |progress| {

@@ -23,9 +23,18 @@ struct Cli {
     #[arg(long, global = true, value_name = "N", help_heading = "Running")]
     threads: Option<usize>,
 
+    /// The most memory to use, such as 2G; the rest goes to temporary files. By default three
+    /// quarters of what there is. It never changes the result.
+    #[arg(long, global = true, value_name = "SIZE", value_parser = parse_memory, help_heading = "Running")]
+    memory: Option<usize>,
+
     /// Show no progress and no summary.
     #[arg(long, short, global = true, help_heading = "Running")]
     quiet: bool,
+}
+
+fn parse_memory(size: &str) -> Result<usize, &'static str> {
+    textmill::parse_memory(size).map_err(|_| "give a size of 64M or more, such as 2G")
 }
 
 /// Runs the command, and returns its exit status: 0, 1 for a failure, or 2 for wrong usage.
@@ -40,7 +49,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
                 return usage.exit_code() as u8;
             }
         };
-    let job = Job::new(&matches, cli.threads, cli.quiet);
+    let job = Job::new(&matches, cli.threads, cli.memory, cli.quiet);
     let outcome = cli.verb.run(&job);
     job.report(outcome)
 }

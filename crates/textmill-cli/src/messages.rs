@@ -8,7 +8,9 @@ use crate::Cli;
 pub fn with_flags(message: &str) -> String {
     let mut message = message.to_owned();
     if message.contains('`') {
-        for option in Cli::command().get_subcommands().flat_map(|verb| verb.get_arguments()) {
+        let command = Cli::command();
+        let verbs = command.get_subcommands().chain([&command]);
+        for option in verbs.flat_map(|verb| verb.get_arguments()) {
             if let Some(flag) = option.get_long() {
                 message = message.replace(&format!("`{}`", option.get_id()), &format!("--{flag}"));
             }

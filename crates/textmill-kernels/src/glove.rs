@@ -11,7 +11,8 @@ use crate::{Level, Line};
 const BATCH: usize = 16;
 
 /// How often two words were seen together.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 pub struct Cooccurrence {
     /// The words' rows in their tables.
     pub rows: [u32; 2],

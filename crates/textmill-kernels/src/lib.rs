@@ -23,7 +23,9 @@ pub use glove::{Cooccurrence, Glove, RowState};
 pub use lanes::Line;
 pub use level::Level;
 pub use mapped::MappedFile;
-pub use memory::{append, prefetch, random_access_table, will_append, will_write};
+pub use memory::{
+    append, prefetch, random_access_table, release_free_memory, will_append, will_write,
+};
 pub use scan::{BREAK, CutRules, Cuts, KeyRules, Keys};
 pub use sort::Sorter;
 pub use sparse::{add_to_rows, sum_rows};

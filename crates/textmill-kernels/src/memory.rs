@@ -52,6 +52,15 @@ pub fn append<T: Clone>(values: &mut Vec<T>, more: &[T]) {
     values.extend_from_slice(more);
 }
 
+/// Gives memory that was freed back to the system. glibc would keep it for the thread that had it.
+pub fn release_free_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: this may be called at any time, and touches only memory that is free.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
+
 enum Advice {
     HugePages,
     Populate,

@@ -10,7 +10,7 @@ use textmill::{Examples, Label};
 use crate::arrays::int64;
 use crate::documents::{Reader, documents, is_missing};
 use crate::errors::OrRaise;
-use crate::job::{self, SummaryFields};
+use crate::job::{self, Resources, SummaryFields};
 use crate::model::Model;
 use crate::options;
 use crate::tokenizer::Tokenizer;
@@ -69,14 +69,27 @@ impl Classifier {
         docs: &Bound<PyAny>,
         labels: &Bound<PyAny>,
         initial: Option<&Vectors>,
-        threads: Option<usize>,
+        resources: Option<Resources>,
     ) -> PyResult<(Py<PyAny>, SummaryFields)> {
         let (py, options, examples) =
             (docs.py(), options::parse(keywords)?, examples(docs, labels)?);
         let initial = initial.map(|initial| &*initial.0);
-        let (model, summary) = job::run(py, threads, |run| {
+        let (model, summary) = job::run(py, resources, |run| {
             textmill::Classifier::fit(&tokenizer.0, options, examples, initial, run)
         })?;
+        Ok((Model::wrap(py, textmill::Model::Classifier(model.into()))?, summary))
+    }
+
+    fn fit_more(
+        &self,
+        docs: &Bound<PyAny>,
+        labels: &Bound<PyAny>,
+        keep_ids: bool,
+        resources: Option<Resources>,
+    ) -> PyResult<(Py<PyAny>, SummaryFields)> {
+        let (py, examples) = (docs.py(), examples(docs, labels)?);
+        let (model, summary) =
+            job::run(py, resources, |run| self.0.partial_fit(examples, keep_ids, run))?;
         Ok((Model::wrap(py, textmill::Model::Classifier(model.into()))?, summary))
     }
 
@@ -97,20 +110,20 @@ impl Classifier {
     fn predict<'py>(
         &self,
         docs: &Bound<'py, PyAny>,
-        threads: Option<usize>,
+        resources: Option<Resources>,
     ) -> PyResult<(Bound<'py, PyAny>, SummaryFields)> {
         let (py, docs) = (docs.py(), texts(docs)?);
-        let (classes, summary) = job::run(py, threads, |run| self.0.predict(docs, run))?;
+        let (classes, summary) = job::run(py, resources, |run| self.0.predict(docs, run))?;
         Ok((int64(py, classes.into_iter().map(|class| class as u64)), summary))
     }
 
     fn probabilities<'py>(
         &self,
         docs: &Bound<'py, PyAny>,
-        threads: Option<usize>,
+        resources: Option<Resources>,
     ) -> PyResult<(Bound<'py, PyArray1<f64>>, SummaryFields)> {
         let (py, docs) = (docs.py(), texts(docs)?);
-        let (chances, summary) = job::run(py, threads, |run| self.0.probabilities(docs, run))?;
+        let (chances, summary) = job::run(py, resources, |run| self.0.probabilities(docs, run))?;
         Ok((chances.into_pyarray(py), summary))
     }
 
@@ -118,10 +131,10 @@ impl Classifier {
         &self,
         docs: &Bound<PyAny>,
         topn: usize,
-        threads: Option<usize>,
+        resources: Option<Resources>,
     ) -> PyResult<(Vec<Ranked>, SummaryFields)> {
         let (py, docs) = (docs.py(), texts(docs)?);
-        job::run(py, threads, |run| self.0.predict_top(docs, topn, run))
+        job::run(py, resources, |run| self.0.predict_top(docs, topn, run))
     }
 
     /// The scores as JSON.
@@ -129,10 +142,10 @@ impl Classifier {
         &self,
         docs: &Bound<PyAny>,
         labels: &Bound<PyAny>,
-        threads: Option<usize>,
+        resources: Option<Resources>,
     ) -> PyResult<(String, SummaryFields)> {
         let examples = examples(docs, labels)?;
-        job::run(docs.py(), threads, |run| Ok(json!(self.0.evaluate(examples, run)?).to_string()))
+        job::run(docs.py(), resources, |run| Ok(json!(self.0.evaluate(examples, run)?).to_string()))
     }
 
     fn top_terms(&self, class: &Bound<PyAny>, topn: usize) -> PyResult<Vec<(&str, f64)>> {

@@ -9,7 +9,7 @@ use textmill::{Corpus, Padded, Ragged, Run, Values};
 use crate::arrays::{array, int64};
 use crate::documents::documents;
 use crate::errors::OrRaise;
-use crate::job::{self, SummaryFields};
+use crate::job::{self, Resources, SummaryFields};
 use crate::model::Model;
 use crate::options;
 use crate::pairs::Pairs;
@@ -85,10 +85,10 @@ impl Encoder {
         keywords: &str,
         docs: &Bound<PyAny>,
         transforms: bool,
-        threads: Option<usize>,
+        resources: Option<Resources>,
     ) -> PyResult<Fitted<Py<PyAny>>> {
         let (py, options, docs) = (docs.py(), options::parse(keywords)?, documents(docs)?);
-        let ((encoder, encoded), summary) = job::run(py, threads, |run| {
+        let ((encoder, encoded), summary) = job::run(py, resources, |run| {
             if !transforms {
                 return Ok((textmill::Encoder::fit(&tokenizer.0, options, docs, run)?, None));
             }
@@ -109,11 +109,11 @@ impl Encoder {
         &self,
         docs: &Bound<PyAny>,
         method: &str,
-        threads: Option<usize>,
+        resources: Option<Resources>,
     ) -> PyResult<(Py<PyAny>, SummaryFields)> {
         let (py, docs) = (docs.py(), documents(docs)?);
         let (encoded, summary) =
-            job::run(py, threads, |run| Encoded::new(&self.0, docs.into(), method, run))?;
+            job::run(py, resources, |run| Encoded::new(&self.0, docs.into(), method, run))?;
         Ok((encoded.into_python(py)?, summary))
     }
 
@@ -121,10 +121,10 @@ impl Encoder {
         &self,
         docs: &Bound<PyAny>,
         keywords: &str,
-        threads: Option<usize>,
+        resources: Option<Resources>,
     ) -> PyResult<(Pairs, SummaryFields)> {
         let (py, options, docs) = (docs.py(), options::parse(keywords)?, documents(docs)?);
-        job::run(py, threads, |run| self.0.pairs(docs, &options, run).map(Pairs))
+        job::run(py, resources, |run| self.0.pairs(docs, &options, run).map(Pairs))
     }
 
     fn decode(

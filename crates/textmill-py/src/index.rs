@@ -5,7 +5,7 @@ use pyo3::prelude::*;
 use textmill::{HitOptions, Hits};
 
 use crate::documents::documents;
-use crate::job::{self, SummaryFields};
+use crate::job::{self, Resources, SummaryFields};
 use crate::model::Model;
 use crate::options;
 use crate::tokenizer::Tokenizer;
@@ -22,11 +22,11 @@ impl Index {
         keywords: &str,
         docs: &Bound<PyAny>,
         vectors: Option<&Vectors>,
-        threads: Option<usize>,
+        resources: Option<Resources>,
     ) -> PyResult<(Py<PyAny>, SummaryFields)> {
         let (py, options, docs) = (docs.py(), options::parse(keywords)?, documents(docs)?);
         let vectors = vectors.map(|vectors| vectors.0.clone());
-        let (index, summary) = job::run(py, threads, |run| {
+        let (index, summary) = job::run(py, resources, |run| {
             textmill::Index::fit(&tokenizer.0, options, docs, vectors, run)
         })?;
         Ok((Model::wrap(py, textmill::Model::Index(index.into()))?, summary))
@@ -51,11 +51,11 @@ impl Index {
         queries: Option<&Bound<PyAny>>,
         topn: usize,
         min_score: Option<f32>,
-        threads: Option<usize>,
+        resources: Option<Resources>,
     ) -> PyResult<(Vec<Hits>, SummaryFields)> {
         let (queries, options) =
             (queries.map(documents).transpose()?, HitOptions { topn, min_score });
-        job::run(py, threads, |run| match queries {
+        job::run(py, resources, |run| match queries {
             Some(queries) => self.0.search(queries, &options, run),
             None => self.0.nearest(&options, run),
         })

@@ -13,9 +13,13 @@ const PATIENCE: Duration = Duration::from_secs(1);
 /// The fields of `textmill.Summary`, in its order.
 pub type SummaryFields = (u64, u64, u64, u64, u64, u64, Vec<String>, Vec<u32>, u64);
 
+/// The keywords `threads` and `memory`.
+#[derive(FromPyObject)]
+pub struct Resources<'py>(Option<usize>, Option<Bound<'py, PyAny>>);
+
 pub fn run<T: Send>(
     py: Python,
-    threads: Option<usize>,
+    resources: Option<Resources>,
     job: impl FnOnce(&Run) -> textmill::Result<T> + Send,
 ) -> PyResult<(T, SummaryFields)> {
     let start = Instant::now();
@@ -29,7 +33,11 @@ pub fn run<T: Send>(
         })
         .map_err(carry)
     };
-    let run = Run::new().with_threads(threads.unwrap_or(0)).with_watcher(watch);
+    let Resources(threads, memory) = resources.unwrap_or(Resources(None, None));
+    let mut run = Run::new().with_threads(threads.unwrap_or(0)).with_watcher(watch);
+    if let Some(size) = memory {
+        run = run.with_memory(textmill::parse_memory(size.str()?.to_str()?).or_raise()?);
+    }
     let outcome = py.detach(|| job(&run));
     if start.elapsed() > PATIENCE {
         py.import("textmill._progress")?.call_method0("clear")?;

@@ -2,6 +2,7 @@
 
 mod arrays;
 mod classifier;
+mod counts;
 mod documents;
 mod encoder;
 mod errors;
@@ -27,6 +28,7 @@ mod _core {
     #[pymodule_export]
     use crate::{
         classifier::Classifier,
+        counts::fit_counts,
         documents::{Batches, Reader},
         encoder::Encoder,
         index::Index,

@@ -7,9 +7,12 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
 use crate::classifier::Classifier;
+use crate::counts;
+use crate::documents::documents;
 use crate::encoder::Encoder;
 use crate::errors::OrRaise;
 use crate::index::Index;
+use crate::job::{self, Resources, SummaryFields};
 use crate::tokenizer::Tokenizer;
 use crate::vectorizer::Vectorizer;
 use crate::vectors::Vectors;
@@ -68,8 +71,41 @@ impl Model {
         &self,
         py: Python<'py>,
     ) -> PyResult<(Bound<'py, PyAny>, (Bound<'py, PyBytes>,))> {
-        let bytes = py.detach(|| self.0.to_bytes()).or_raise()?;
-        Ok((py.get_type::<Self>().getattr("from_bytes")?, (PyBytes::new(py, &bytes),)))
+        Ok((py.get_type::<Self>().getattr("from_bytes")?, (self.to_bytes(py)?,)))
+    }
+
+    fn to_bytes<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
+        Ok(PyBytes::new(py, &py.detach(|| self.0.to_bytes()).or_raise()?))
+    }
+
+    #[staticmethod]
+    fn merge(
+        py: Python,
+        models: Vec<PyRef<Self>>,
+        keep_ids: bool,
+        resources: Option<Resources>,
+    ) -> PyResult<Py<PyAny>> {
+        let models = Vec::from_iter(models.iter().map(|model| model.0.clone()));
+        Self::wrap(
+            py,
+            job::run(py, resources, |run| textmill::Model::merge(&models, keep_ids, run))?.0,
+        )
+    }
+
+    fn partial_fit(
+        &self,
+        docs: &Bound<PyAny>,
+        keep_ids: bool,
+        resources: Option<Resources>,
+    ) -> PyResult<(Py<PyAny>, SummaryFields)> {
+        let (py, docs) = (docs.py(), documents(docs)?);
+        let (model, summary) =
+            job::run(py, resources, |run| self.0.partial_fit(docs, keep_ids, run))?;
+        Ok((Self::wrap(py, model)?, summary))
+    }
+
+    fn all_counts<'py>(&self, py: Python<'py>) -> PyResult<counts::Columns<'py>> {
+        Ok(counts::columns(py, &*py.detach(|| self.0.counts()).or_raise()?))
     }
 
     fn tokenizer(&self, py: Python) -> PyResult<Option<Py<PyAny>>> {

@@ -4,7 +4,7 @@ use pyo3::prelude::*;
 
 use crate::documents::documents;
 use crate::errors::OrRaise;
-use crate::job::{self, SummaryFields};
+use crate::job::{self, Resources, SummaryFields};
 use crate::options;
 
 /// A subword model or a list of pieces. It never changes, so a copy is the same object.
@@ -38,10 +38,10 @@ impl Subwords {
     fn train(
         keywords: &str,
         docs: &Bound<PyAny>,
-        threads: Option<usize>,
+        resources: Option<Resources>,
     ) -> PyResult<(Self, SummaryFields)> {
         let (py, options, docs) = (docs.py(), options::parse(keywords)?, documents(docs)?);
-        job::run(py, threads, |run| textmill::Subwords::train(&options, docs, run).map(Self))
+        job::run(py, resources, |run| textmill::Subwords::train(&options, docs, run).map(Self))
     }
 
     fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {

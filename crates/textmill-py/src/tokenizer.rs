@@ -10,7 +10,7 @@ use textmill::{
 
 use crate::documents::documents;
 use crate::errors::OrRaise;
-use crate::job::{self, SummaryFields};
+use crate::job::{self, Resources, SummaryFields};
 use crate::model::Model;
 use crate::options;
 use crate::subwords::Subwords;
@@ -127,10 +127,10 @@ impl Tokenizer {
     fn fit(
         &self,
         docs: &Bound<PyAny>,
-        threads: Option<usize>,
+        resources: Option<Resources>,
     ) -> PyResult<(Py<PyAny>, SummaryFields)> {
         let (py, docs) = (docs.py(), documents(docs)?);
-        let (fitted, summary) = job::run(py, threads, |run| self.0.fit(docs, run))?;
+        let (fitted, summary) = job::run(py, resources, |run| self.0.fit(docs, run))?;
         Ok((Model::wrap(py, textmill::Model::Tokenizer(fitted))?, summary))
     }
 
@@ -141,21 +141,21 @@ impl Tokenizer {
     fn tokenize_batch<'py>(
         &self,
         docs: &Bound<'py, PyAny>,
-        threads: Option<usize>,
+        resources: Option<Resources>,
     ) -> PyResult<(Lists<'py>, SummaryFields)> {
         let (py, docs) = (docs.py(), documents(docs)?);
         let ((tokens, rows), summary) =
-            job::run(py, threads, |run| self.0.tokenize_batch(docs, run))?;
+            job::run(py, resources, |run| self.0.tokenize_batch(docs, run))?;
         Ok((lists(py, &tokens, &rows)?, summary))
     }
 
     fn fit_transform<'py>(
         &self,
         docs: &Bound<'py, PyAny>,
-        threads: Option<usize>,
+        resources: Option<Resources>,
     ) -> PyResult<(Lists<'py>, SummaryFields, Py<PyAny>)> {
         let (py, docs) = (docs.py(), documents(docs)?);
-        let (((tokens, rows), fitted), summary) = job::run(py, threads, |run| {
+        let (((tokens, rows), fitted), summary) = job::run(py, resources, |run| {
             let (fitted, docs) = self.0.fit_and_keep(docs, run)?;
             Ok((fitted.tokenize_batch(docs, run)?, fitted))
         })?;

@@ -8,7 +8,7 @@ use crate::arrays::array;
 use crate::documents::documents;
 use crate::encoder::Fitted;
 use crate::errors::OrRaise;
-use crate::job::{self, SummaryFields};
+use crate::job::{self, Resources, SummaryFields};
 use crate::model::Model;
 use crate::options;
 use crate::tokenizer::Tokenizer;
@@ -34,10 +34,10 @@ impl Vectorizer {
         keywords: &str,
         docs: &Bound<'py, PyAny>,
         transforms: bool,
-        threads: Option<usize>,
+        resources: Option<Resources>,
     ) -> PyResult<Fitted<Csr<'py>>> {
         let (py, options, docs) = (docs.py(), options::parse(keywords)?, documents(docs)?);
-        let ((vectorizer, matrix), summary) = job::run(py, threads, |run| match transforms {
+        let ((vectorizer, matrix), summary) = job::run(py, resources, |run| match transforms {
             true => textmill::Vectorizer::fit_transform(&tokenizer.0, options, docs, run)
                 .map(|(it, matrix)| (it, Some(matrix))),
             false => {
@@ -79,12 +79,12 @@ impl Vectorizer {
         &self,
         docs: &Bound<'py, PyAny>,
         idf: Option<PyReadonlyArray1<f64>>,
-        threads: Option<usize>,
+        resources: Option<Resources>,
     ) -> PyResult<(Csr<'py>, SummaryFields)> {
         let idf = idf.as_ref().map(|idf| idf.as_slice()).transpose()?.or(self.0.idf());
         let (py, docs) = (docs.py(), documents(docs)?);
         let (matrix, summary) =
-            job::run(py, threads, |run| self.0.transform_with_idf(docs, idf, run))?;
+            job::run(py, resources, |run| self.0.transform_with_idf(docs, idf, run))?;
         Ok((csr(py, matrix), summary))
     }
 }

@@ -9,7 +9,7 @@ use textmill::{Dense, Query, Term};
 
 use crate::documents::documents;
 use crate::errors::OrRaise;
-use crate::job::{self, SummaryFields};
+use crate::job::{self, Resources, SummaryFields};
 use crate::model::Model;
 use crate::options;
 use crate::tokenizer::Tokenizer;
@@ -58,11 +58,11 @@ impl Vectors {
         keywords: &str,
         docs: &Bound<PyAny>,
         initial: Option<&Self>,
-        threads: Option<usize>,
+        resources: Option<Resources>,
     ) -> PyResult<(Py<PyAny>, SummaryFields)> {
         let (py, options, docs) = (docs.py(), options::parse(keywords)?, documents(docs)?);
         let initial = initial.map(|initial| &*initial.0);
-        let (vectors, summary) = job::run(py, threads, |run| {
+        let (vectors, summary) = job::run(py, resources, |run| {
             textmill::Vectors::train(&tokenizer.0, options, docs, initial, run)
         })?;
         Ok((Model::wrap(py, textmill::Model::Vectors(vectors.into()))?, summary))
@@ -123,7 +123,7 @@ impl Vectors {
         py: Python,
         queries: Vec<(Terms, Terms)>,
         keywords: &str,
-        threads: Option<usize>,
+        resources: Option<Resources>,
     ) -> PyResult<Vec<Vec<(&str, f32)>>> {
         let terms = |terms: &Terms| terms.iter().map(term).collect::<PyResult<_>>();
         let query = |(positive, negative): &(Terms, Terms)| {
@@ -131,7 +131,8 @@ impl Vectors {
         };
         let (queries, options) =
             (queries.iter().map(query).collect::<PyResult<Vec<_>>>()?, options::parse(keywords)?);
-        let (found, _) = job::run(py, threads, |run| self.0.most_similar(&queries, &options, run))?;
+        let (found, _) =
+            job::run(py, resources, |run| self.0.most_similar(&queries, &options, run))?;
         let name = |(row, score): (u32, f32)| (&self.0.vocab().tokens()[row as usize], score);
         Ok(found.into_iter().map(|hits| hits.into_iter().map(name).collect()).collect())
     }
@@ -140,11 +141,11 @@ impl Vectors {
         &self,
         docs: &Bound<'py, PyAny>,
         weight: &str,
-        threads: Option<usize>,
+        resources: Option<Resources>,
     ) -> PyResult<(Matrix<'py>, SummaryFields)> {
         let (py, weight, docs) = (docs.py(), options::choice("weight", weight)?, documents(docs)?);
         let (rows, summary) =
-            job::run(py, threads, |run| self.0.document_vectors(docs, weight, run))?;
+            job::run(py, resources, |run| self.0.document_vectors(docs, weight, run))?;
         Ok((matrix(py, rows)?, summary))
     }
 

@@ -44,6 +44,7 @@ mod options;
 mod random;
 mod search;
 mod tokenize;
+mod update;
 mod vectors;
 mod vocab;
 mod work;
@@ -80,7 +81,7 @@ pub use vectors::{
     VectorFormat, Vectors,
 };
 pub use vocab::{
-    Analyzer, Corpus, Direction, Frequency, Order, Ties, Vocab, VocabFormat, VocabOptions,
-    Vocabulary,
+    Analyzer, Corpus, Counts, Direction, Frequency, Order, TermCount, Ties, Vocab, VocabFormat,
+    VocabOptions, Vocabulary,
 };
-pub use work::{Progress, Run, Summary};
+pub use work::{Progress, Run, Summary, parse_memory};

@@ -73,8 +73,16 @@ impl Model {
     /// As [`Model::to_bytes`], or if writing fails.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let mut output = Output::create(path)?;
-        output.write(&self.to_bytes()?)?;
+        self.write(&mut output)?;
         output.finish()
+    }
+
+    /// Writes the contents of the `.tm` file to `output`, without holding them.
+    ///
+    /// # Errors
+    /// As [`Model::save`].
+    pub fn write(&self, output: &mut Output) -> Result<()> {
+        self.write_with(|bytes| output.write(bytes))
     }
 
     /// The contents of the `.tm` file. Equal models give equal bytes.
@@ -82,11 +90,20 @@ impl Model {
     /// # Errors
     /// If the tokenizer was made by [`Tokenizer::like_python`].
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let mut all = Vec::new();
+        self.write_with(|bytes| {
+            textmill_kernels::append(&mut all, bytes);
+            Ok(())
+        })?;
+        Ok(all)
+    }
+
+    fn write_with(&self, write: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
         require!(
             !self.tokenizer().is_some_and(Tokenizer::is_like_python),
             "a tokenizer with Python's rules cannot be saved"
         );
-        Ok(self.writer().into_bytes())
+        self.writer().write(write)
     }
 
     /// The format version, kind and options, as the file records them.

@@ -6,6 +6,7 @@ mod embed;
 mod encode;
 mod evaluate;
 mod inspect;
+mod merge;
 mod pairs;
 mod predict;
 mod search;
@@ -97,6 +98,12 @@ pub enum Verb {
     #[command(after_help = "Example:\n  textmill convert glove.6B.50d.txt -o glove.tm")]
     Convert(convert::Convert),
 
+    /// Join models that were fitted on parts of a corpus.
+    #[command(
+        after_help = "Example:\n  textmill merge january.tm february.tm --keep-ids -o both.tm"
+    )]
+    Merge(merge::Merge),
+
     /// Check a .tm file, and show what it holds.
     #[command(after_help = "Example:\n  textmill inspect encoder.tm")]
     Inspect(inspect::Inspect),
@@ -119,6 +126,7 @@ impl Verb {
             Self::Search(verb) => verb.run(job),
             Self::Evaluate(verb) => verb.run(job),
             Self::Convert(verb) => verb.run(job),
+            Self::Merge(verb) => verb.run(job),
             Self::Inspect(verb) => verb.run(),
         }
     }

@@ -58,7 +58,7 @@ impl Train {
         let model = Arc::new(model);
         match file {
             Some(mut file) => {
-                file.write(&Model::Classifier(model.clone()).to_bytes()?)?;
+                Model::Classifier(model.clone()).write(&mut file)?;
                 file.finish()?;
             }
             None => job.say("hint: the model was not kept; `output` names a file for it"),

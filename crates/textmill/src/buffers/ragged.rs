@@ -86,6 +86,10 @@ impl Ragged {
         })
     }
 
+    pub(crate) fn bytes(&self) -> usize {
+        size_of_val(&self.values[..]) + size_of_val(&self.offsets[..])
+    }
+
     pub(crate) fn longest(&self) -> usize {
         self.iter().map(<[u32]>::len).max().unwrap_or(0)
     }

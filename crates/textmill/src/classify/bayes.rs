@@ -10,9 +10,9 @@ const LEAST_ALPHA: f64 = 1e-10;
 
 pub(super) struct Bayes {
     /// Terms × classes: the sum of each term's values in each class.
-    counts: Vec<f64>,
+    pub counts: Vec<f64>,
     /// The number of documents in each class.
-    sizes: Vec<u64>,
+    pub sizes: Vec<u64>,
     /// Terms × classes: ln P(term | class).
     logs: Vec<f64>,
     log_priors: Vec<f64>,
@@ -36,7 +36,7 @@ impl Bayes {
     }
 
     /// A term that no class has is left out, as if it were not in the vocabulary.
-    fn new(counts: Vec<f64>, sizes: Vec<u64>, options: &ClassifierOptions) -> Self {
+    pub fn new(counts: Vec<f64>, sizes: Vec<u64>, options: &ClassifierOptions) -> Self {
         let (classes, alpha) = (sizes.len(), options.alpha.unwrap_or(1.0).max(LEAST_ALPHA));
         let is_seen = |counts: &[f64]| counts.iter().any(|&count| count > 0.0);
         let mut totals = vec![0.0; classes];

@@ -26,12 +26,38 @@ impl Classifier {
     /// would be past its limits.
     pub fn fit(
         tokenizer: &Tokenizer,
-        mut options: ClassifierOptions,
+        options: ClassifierOptions,
         examples: Examples,
         initial: Option<&Vectors>,
         run: &Run,
     ) -> Result<Self> {
         options.validate(initial)?;
+        if !(options.keep_counts && options.prunes()) {
+            return Self::fit_part(tokenizer, options, examples, initial, false, run);
+        }
+        let whole = ClassifierOptions { folds: 0, ..options.without_pruning() };
+        let whole = Self::fit_part(tokenizer, whole, examples, initial, false, run)?;
+        let ClassifierOptions { min_df, max_features, folds, .. } = options;
+        let min_df = min_df.or(whole.options.min_df);
+        let options = ClassifierOptions {
+            min_df,
+            max_features,
+            folds,
+            keep_counts: true,
+            ..whole.options.clone()
+        };
+        Self::merge(&[&whole], &options, false, run)
+    }
+
+    /// A part of a corpus may well have a single class, so with `is_part` that raises no doubt.
+    pub(super) fn fit_part(
+        tokenizer: &Tokenizer,
+        mut options: ClassifierOptions,
+        examples: Examples,
+        initial: Option<&Vectors>,
+        is_part: bool,
+        run: &Run,
+    ) -> Result<Self> {
         require!(
             !tokenizer.options().sentences,
             "a label is for a whole document; leave out `sentences`"
@@ -52,10 +78,11 @@ impl Classifier {
         options.validate(initial)?;
         doubts(&classes, examples.len())
             .into_iter()
+            .filter(|_| !is_part)
             .for_each(|it| run.note(|summary| summary.hint(it)));
 
         let folds = split::held_out(&rows.terms, &examples, options.folds, options.seed);
-        check_size(&options, shape, 1 + folds.len())?;
+        check_size(&options, shape, 1 + folds.len(), rows.bytes(), run)?;
         let without = |fold: &[usize]| {
             let rest = (0..examples.len()).filter(|at| fold.binary_search(at).is_err());
             Sample::new(&rows, rest.map(|at| examples[at]).collect(), shape, &options)
@@ -80,7 +107,7 @@ impl Classifier {
         let pairs = held.iter().zip(scores.chunks(classes.len()));
         let pairs = pairs.map(|(example, scores)| [example.class as usize, best(scores)]);
         let held_out = (!held.is_empty()).then(|| Scores::new(&classes, pairs).overall);
-        Ok(Self { options, vectorizer, classes, head, held_out })
+        Ok(Self { options, vectorizer, classes, head, held_out, unpruned: None })
     }
 }
 
@@ -138,6 +165,8 @@ fn check_size(
     options: &ClassifierOptions,
     [classes, terms]: [usize; 2],
     models: usize,
+    row_bytes: usize,
+    run: &Run,
 ) -> Result<()> {
     require!(
         classes <= MOST_CLASSES,
@@ -155,7 +184,8 @@ fn check_size(
         "training with {terms} terms and {classes} classes would take over 8 GiB; set \
          `max_features` to {most} or less"
     );
-    Ok(())
+    let bytes = row_bytes + terms * (4 * (width + 2) * models + 100);
+    run.room_beside(bytes, "training", "set `max_features`, or take fewer documents").map(drop)
 }
 
 /// Signs that the labels are not what was meant.

@@ -6,6 +6,7 @@ mod embedding;
 mod explain;
 mod fit;
 mod linear;
+mod merge;
 mod options;
 mod sample;
 mod scores;
@@ -22,6 +23,7 @@ pub use write::PredictOptions;
 use self::bayes::Bayes;
 use self::embedding::Embedding;
 use self::linear::Linear;
+use self::merge::Unpruned;
 use crate::files::container::{Container, Writer};
 use crate::{Documents, Label, Result, Run, Tokenizer, Vectorizer, Vocab};
 
@@ -46,6 +48,7 @@ pub struct Classifier {
     classes: Vec<Label>,
     head: Head,
     held_out: Option<Overall>,
+    unpruned: Option<Unpruned>,
 }
 
 /// Turns a document's terms into a score for each class, whose softmax is the probabilities.
@@ -176,6 +179,7 @@ impl Classifier {
         file.set("classes", &self.classes);
         file.set("held_out", self.held_out);
         self.vocab().store(file);
+        self.unpruned.iter().for_each(|unpruned| unpruned.store(self.classes.len(), file));
         match &self.head {
             Head::Linear(linear) => linear.store(file),
             Head::Bayes(bayes) => bayes.store(file),
@@ -203,7 +207,8 @@ impl Classifier {
                 Head::Embedding(Embedding::restore(file, shape, &options)?)
             }
         };
-        Ok(Self { options, vectorizer, classes, head, held_out: file.get("held_out")? })
+        let (held_out, unpruned) = (file.get("held_out")?, Unpruned::restore(classes.len(), file)?);
+        Ok(Self { options, vectorizer, classes, head, held_out, unpruned })
     }
 }
 

@@ -31,6 +31,10 @@ options! {
         [arg(long, value_name = "N")]
         max_features: Option<usize> = None,
 
+        /// For naive-bayes, keep the counts of pruned terms too, so that the model can be merged.
+        [arg(long)]
+        keep_counts: bool = false,
+
         /// How much each class counts.
         [arg(long)]
         class_weight: Option<ClassWeight> = None,
@@ -131,6 +135,9 @@ impl ClassifierOptions {
                 "`{name}` must be from {} to {most}",
                 (least * 1e6).round() / 1e6
             );
+        }
+        if self.keep_counts {
+            self.require_counting()?;
         }
         require!(matches!(self.folds, 0 | 2..=100), "`folds` must be 0, or from 2 to 100");
         require!(self.weight != Some(Weight::Bm25), "`weight` must be count, binary or tfidf");

@@ -33,9 +33,13 @@ impl Rows {
         vectorizer.stream(corpus, run, add, |batch| {
             all.terms.append(&batch.terms);
             append(&mut all.values, &batch.values);
-            Ok(())
+            run.room_beside(all.bytes(), "training", "take fewer documents").map(drop)
         })?;
         Ok(all)
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.terms.bytes() + size_of_val(&self.values[..])
     }
 
     /// A row's values, if they were kept.

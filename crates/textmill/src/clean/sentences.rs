@@ -49,7 +49,7 @@ fn ends_sentence(before: &str, ending: &str, after: &str, has_ordinals: bool) ->
     }
     if ending.contains(['。', '！', '？', '｡', '．']) {
         let is_quoted = ending.ends_with(['」', '』', '）']) && after.starts_with(['と', 'っ']);
-        return !is_quoted && !(ending == "．" && after.starts_with(char::is_numeric));
+        return !(is_quoted || ending == "．" && after.starts_with(char::is_numeric));
     }
     if !after.starts_with(char::is_whitespace) {
         return ending.contains(['!', '?']) && after.starts_with(is_unspaced_letter);

@@ -212,6 +212,7 @@ impl<'a> Documents<'a> {
                 batch.strings.text().len() <= LONGEST_DOCUMENT,
                 "document {documents} is longer than 2 GiB; split it, as `documents` line does"
             );
+            run.admit(batch.strings.text().len())?;
             let fraction = batch.fraction.or(total.map(|total| documents as f64 / total as f64));
             run.report_reading(documents, fraction);
             run.note(|summary| {

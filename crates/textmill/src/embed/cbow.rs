@@ -133,7 +133,7 @@ struct Trainer<'a, 't> {
 type Round = Shared<Vec<Share>>;
 
 pub(super) fn train(job: &Job, windows: &Windows, tables: &Tables) -> Result<()> {
-    let (parts, size) = (job.partition.len(), piece_size(job, windows.rows.values.len()));
+    let (parts, size) = (job.partition.len(), piece_size(job, windows.ids.len()));
     let trainer = Trainer {
         job,
         tables,
@@ -156,7 +156,7 @@ pub(super) fn train(job: &Job, windows: &Windows, tables: &Tables) -> Result<()>
                         let numbers =
                             pieces[task * PIECES..].iter().take(PIECES).map(|&it| it as usize);
                         numbers.clone().for_each(|number| windows.prefetch(number, size));
-                        windows.fill(epoch.windows, numbers, size, &mut piece);
+                        windows.fill(epoch.windows, numbers, size, &mut piece)?;
                         damp(job, &piece.words, &mut times, &mut factors);
                         job.partition.encode(&mut piece.words);
                         deal(&piece, job.plan.window, &factors, &mut round);

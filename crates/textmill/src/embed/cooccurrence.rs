@@ -1,129 +1,136 @@
-//! Counts how often words stand near each other, without a hash table or a sort.
+//! GloVe's blocks: how often words stand near each other, by the parts of the two words.
 //!
-//! An index lists the positions of each word. Walking one word's positions adds its neighbours into
-//! a dense row, which fits the cache. The counts are symmetric, so only half of them are kept.
+//! The counts are symmetric, so only half of them are kept.
 
-use textmill_kernels::{Cooccurrence, prefetch};
+use bytemuck::{Pod, Zeroable};
+use textmill_kernels::{Cooccurrence, release_free_memory};
 
 use super::Job;
+use super::neighbours::{ONE, Row, Segment, for_each_segment};
 use super::partition::{part, row};
-use crate::error::require;
-use crate::{Ragged, Result};
+use crate::Result;
+use crate::encode::IdStore;
+use crate::files::spill::{Shelf, Shelved};
 
-/// Stands between documents, and sorts after every word.
-const GAP: u32 = u32::MAX;
+/// The sums that are written or read at once.
+const CHUNK: usize = 4096;
 
 /// The counts of one part's words, each list shuffled.
 pub(super) struct Counted {
     /// With commoner words, by their part.
-    pub with_commoner: Vec<Vec<Cooccurrence>>,
-    pub with_themselves: Vec<Cooccurrence>,
+    pub with_commoner: Vec<Shelved<Cooccurrence>>,
+    pub with_themselves: Shelved<Cooccurrence>,
+    /// A few counts from each list.
+    pub sample: Vec<f32>,
 }
 
-struct Index {
-    /// The corpus, with a [`GAP`] before and after each document.
-    words: Vec<u32>,
-    /// The positions of each word.
-    positions: Ragged,
+/// What one segment adds to the sum of two words.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Partial {
+    word: u32,
+    other: u32,
+    sum: u64,
 }
 
 /// A neighbour at distance d counts 1 / d.
-pub(super) fn count(job: &Job, rows: Ragged) -> Result<Vec<Counted>> {
-    let index = Index::new(job, rows)?;
-    job.run.collect("counting", 0..job.partition.len(), |part| index.count_part(job, part))
+pub(super) fn count(job: &Job, ids: IdStore, shelf: &Shelf) -> Result<Vec<Counted>> {
+    let (parts, disk) = (0..job.partition.len(), Shelf::default());
+    let (mut counted, mut segments) = (Vec::new(), Vec::new());
+    // A word takes 4 bytes, and so does its position.
+    for_each_segment(job, &ids, job.room / 3 / 8, |segment, is_whole| {
+        if is_whole {
+            let count =
+                |part| count_part(job, part, shelf, |word, row| segment.sum(job, word, row));
+            counted = job.run.collect("counting", parts.clone(), count)?;
+        } else {
+            let spill = |part| spill_part(job, part, segment, &disk);
+            segments.push(job.run.collect("counting", parts.clone(), spill)?);
+        }
+        Ok(())
+    })?;
+    drop(ids);
+    release_free_memory();
+    if segments.is_empty() {
+        return Ok(counted);
+    }
+    job.run.collect("merging", parts, |part| {
+        // For each segment its chunks to come, and what is left of the last, in reverse.
+        let mut readers = Vec::from_iter(segments.iter().map(|it| (it[part].iter(), Vec::new())));
+        count_part(job, part, shelf, |word, row| {
+            for (chunks, ahead) in &mut readers {
+                loop {
+                    if ahead.is_empty() {
+                        *ahead = chunks.next().map_or(Ok(Vec::new()), |chunk| disk.copy(chunk))?;
+                        ahead.reverse();
+                    }
+                    let Some(next) = ahead.pop_if(|next: &mut Partial| next.word == word) else {
+                        break;
+                    };
+                    row.add(next.other, next.sum);
+                }
+            }
+            Ok(())
+        })
+    })
 }
 
-impl Index {
-    /// Common words are thinned out once, if the job asks for it.
-    fn new(job: &Job, rows: Ragged) -> Result<Self> {
-        let (mut words, mut offsets) =
-            (Vec::with_capacity(rows.values.len() + rows.len() + 1), vec![0; job.counts.len() + 1]);
-        let mut random = job.random.branch(2);
-        words.push(GAP);
-        for row in rows.iter().filter(|row| row.len() > 1) {
-            let stays = |&&word: &&u32| {
-                f64::from(random.next() as u32) < job.keep_chances[word as usize] * 2f64.powi(32)
-            };
-            words
-                .extend(row.iter().filter(stays).inspect(|&&word| offsets[word as usize + 1] += 1));
-            words.push(GAP);
-            job.run.check_now_and_then(words.len(), row.len() + 1)?;
-        }
-        drop(rows);
-        require!(
-            u32::try_from(words.len()).is_ok(),
-            "GloVe takes up to 4 billion tokens; set `sample`, or use word2vec"
-        );
-
-        (1..offsets.len()).for_each(|word| offsets[word] += offsets[word - 1]);
-        let (mut values, mut next) = (vec![0; offsets[job.counts.len()]], offsets.clone());
-        for (position, &word) in words.iter().enumerate() {
-            job.run.check_now_and_then(position, 1)?;
-            if word != GAP {
-                values[next[word as usize]] = position as u32;
-                next[word as usize] += 1;
+fn spill_part(
+    job: &Job,
+    part: usize,
+    segment: &Segment,
+    disk: &Shelf,
+) -> Result<Vec<Shelved<Partial>>> {
+    let (mut row, mut chunks, mut open) = (Row::new(job), Vec::new(), Vec::new());
+    for &word in &job.partition.words[part] {
+        segment.sum(job, word, &mut row)?;
+        for (other, sum) in row.drain(word) {
+            if open.len() == CHUNK {
+                chunks.push(disk.put_on_disk(&open)?);
+                open.clear();
             }
+            open.push(Partial { word, other, sum });
         }
-        Ok(Self { words, positions: Ragged { values, offsets } })
     }
+    chunks.push(disk.put(open)?);
+    Ok(chunks)
+}
 
-    fn count_part(&self, job: &Job, number: usize) -> Result<Counted> {
-        let (partition, window) = (&job.partition, job.plan.window);
-        let mut counted = Counted {
-            with_commoner: vec![Vec::new(); partition.len()],
-            with_themselves: Vec::new(),
-        };
-        let weights: Vec<f64> = (1..=window).map(|distance| 1.0 / distance as f64).collect();
-        let (mut sums, mut seen) = (vec![0.0; job.counts.len() + 1], vec![0; job.counts.len() + 2]);
-        for (own_row, &word) in (0..).zip(&partition.words[number]) {
-            let (positions, mut found) = (&self.positions[word as usize], 0);
-            for (at, &position) in positions.iter().enumerate() {
-                job.run.check_now_and_then(at, 1)?;
-                if let Some(&later) = positions.get(at + 8) {
-                    [0, window, 2 * window].iter().for_each(|at| {
-                        prefetch(&self.words, (later as usize + at).wrapping_sub(window))
-                    });
-                }
-                let mut add = |(&other, weight): (&u32, &f64)| {
-                    // Rarer words, whose own rows hold these counts, all go to one spare cell.
-                    let other = other.min(word + 1);
-                    seen[found] = other;
-                    found += usize::from(sums[other as usize] == 0.0);
-                    sums[other as usize] += weight;
-                };
-                let (before, after) = self.words.split_at(position as usize);
-                before
-                    .iter()
-                    .rev()
-                    .take_while(|&&other| other != GAP)
-                    .zip(&weights)
-                    .for_each(&mut add);
-                after[1..]
-                    .iter()
-                    .take_while(|&&other| other != GAP)
-                    .zip(&weights)
-                    .for_each(&mut add);
-            }
-            for &other in &seen[..found] {
-                let count = std::mem::take(&mut sums[other as usize]) as f32;
-                let Some(&code) = partition.codes[..=word as usize].get(other as usize) else {
-                    continue;
-                };
-                let list = if other == word {
-                    &mut counted.with_themselves
-                } else {
-                    &mut counted.with_commoner[part(code)]
-                };
-                list.push(Cooccurrence { rows: [own_row, row(code)], count });
-            }
+/// `fill` adds a word's neighbours to its row.
+fn count_part(
+    job: &Job,
+    number: usize,
+    shelf: &Shelf,
+    mut fill: impl FnMut(u32, &mut Row) -> Result<()>,
+) -> Result<Counted> {
+    let (partition, mut sums, mut bytes) = (&job.partition, Row::new(job), 0);
+    let mut lists = vec![Vec::new(); partition.len() + 1];
+    for (own_row, &word) in (0..).zip(&partition.words[number]) {
+        fill(word, &mut sums)?;
+        for (other, sum) in sums.drain(word) {
+            let (code, count) = (partition.codes[other as usize], sum as f32 / ONE as f32);
+            let list = if other == word { partition.len() } else { part(code) };
+            lists[list].push(Cooccurrence { rows: [own_row, row(code)], count });
+            bytes += size_of::<Cooccurrence>();
         }
-        let mut random = job.random.branch(3).branch(number);
-        for list in counted.with_commoner.iter_mut().chain([&mut counted.with_themselves]) {
-            list.shrink_to_fit();
-            random.shuffle(list);
-        }
-        Ok(counted)
+        job.run.check_now_and_then(own_row as usize, 1 << 10)?;
     }
+    let held = job.run.room() - job.room;
+    job.run.room_beside(
+        held + bytes * job.run.threads(),
+        "counting",
+        "raise `parts` or lower `threads`",
+    )?;
+
+    let (mut random, mut sample) = (job.random.branch(3).branch(number), Vec::new());
+    let shelve = |mut list: Vec<Cooccurrence>| {
+        random.shuffle(&mut list);
+        sample.extend(list.iter().take(16).map(|record| record.count));
+        shelf.put(list)
+    };
+    let mut with_commoner = lists.into_iter().map(shelve).collect::<Result<Vec<_>>>()?;
+    let with_themselves = with_commoner.pop().expect("it is the last list");
+    Ok(Counted { with_commoner, with_themselves, sample })
 }
 
 #[cfg(test)]
@@ -144,10 +151,13 @@ mod tests {
             keep_chances,
             partition,
             random: Random::new(1),
+            room: run.room(),
             run: &run,
         };
+        let (mut ids, shelf) = (IdStore::new(0), Shelf::default());
+        ids.push(&crate::encode::marked(rows.iter().copied())).unwrap();
         let mut all = Vec::new();
-        for (own, counted) in count(&job, rows.iter().collect()).unwrap().into_iter().enumerate() {
+        for (own, counted) in count(&job, ids, &shelf).unwrap().into_iter().enumerate() {
             for (other, list) in counted
                 .with_commoner
                 .into_iter()
@@ -156,7 +166,10 @@ mod tests {
             {
                 let word = |part: usize, row: u32| job.partition.words[part][row as usize];
                 all.extend(
-                    list.iter()
+                    shelf
+                        .take(list)
+                        .unwrap()
+                        .iter()
                         .map(|it| (word(own, it.rows[0]), word(other, it.rows[1]), it.count)),
                 );
             }

@@ -3,15 +3,19 @@
 
 use textmill_kernels::{Glove, Level};
 
-use super::cooccurrence::Counted;
 use super::tables::{Block, Tables};
 use super::{Job, cooccurrence};
-use crate::{Ragged, Result};
+use crate::Result;
+use crate::encode::IdStore;
+use crate::files::spill::Shelf;
 
-pub(super) fn train(job: &Job, rows: Ragged, tables: &Tables, is_fresh: bool) -> Result<()> {
-    let (counted, level, plan) = (cooccurrence::count(job, rows)?, Level::current(), &job.plan);
-    let untrained = is_fresh.then(|| untrained_loss(&counted, plan.x_max));
+pub(super) fn train(job: &Job, ids: IdStore, tables: &Tables, is_fresh: bool) -> Result<()> {
+    let (shelf, level, plan) = (Shelf::new(job.room / 4), Level::current(), &job.plan);
+    let counted = cooccurrence::count(job, ids, &shelf)?;
+    let sample = Vec::from_iter(counted.iter().flat_map(|part| &part.sample).copied());
+    let untrained = is_fresh.then(|| untrained_loss(&sample, plan.x_max));
     job.run.team(job.partition.len(), |member| {
+        let mut buffer = Vec::new();
         for epoch in 0..plan.epochs {
             let decay = 1.0 - 0.9 * epoch as f32 / plan.epochs as f32;
             let glove = Glove {
@@ -25,13 +29,14 @@ pub(super) fn train(job: &Job, rows: Ragged, tables: &Tables, is_fresh: bool) ->
                     let epochs = epoch as f64 + step as f64 / counted.len() as f64;
                     job.run.advance("training", epochs / plan.epochs as f64);
                 }
-                let own = if from == to { &counted[from].with_themselves[..] } else { &[] };
                 // The mirror image of a block holds the other half of its counts.
-                for (records, is_mirrored) in [
-                    (&counted[from].with_commoner[to][..], false),
+                let halves = [
+                    (&counted[from].with_commoner[to], false),
                     (&counted[to].with_commoner[from], true),
-                    (own, false),
-                ] {
+                ];
+                let own = (from == to).then_some((&counted[from].with_themselves, false));
+                for (records, is_mirrored) in halves.into_iter().chain(own) {
+                    let records = shelf.get(records, &mut buffer)?;
                     let mut sides = [
                         (&mut *inputs.lines, &mut inputs.states[..]),
                         (&mut *outputs.lines, &mut outputs.states[..]),
@@ -41,6 +46,7 @@ pub(super) fn train(job: &Job, rows: Ragged, tables: &Tables, is_fresh: bool) ->
                     outputs.loss += glove.train(level, records, first, second);
                     outputs.examples += records.len();
                 }
+                Ok(())
             })?;
             member.alone(|| tables.end_epoch(job, untrained))?;
         }
@@ -49,11 +55,8 @@ pub(super) fn train(job: &Job, rows: Ragged, tables: &Tables, is_fresh: bool) ->
 }
 
 /// About the loss of vectors that are all zeros, with room for the noise that they start from.
-fn untrained_loss(counted: &[Counted], x_max: f32) -> f64 {
-    let sample =
-        counted.iter().flat_map(|it| &it.with_commoner).flat_map(|list| list.iter().take(64));
+fn untrained_loss(counts: &[f32], x_max: f32) -> f64 {
     let loss =
-        |count: f32| f64::from(0.5 * (count / x_max).powf(0.75).min(1.0) * count.ln().powi(2));
-    sample.clone().map(|record| loss(record.count)).sum::<f64>() / sample.count().max(1) as f64
-        + 0.05
+        |&count: &f32| f64::from(0.5 * (count / x_max).powf(0.75).min(1.0) * count.ln().powi(2));
+    counts.iter().map(loss).sum::<f64>() / counts.len().max(1) as f64 + 0.05
 }

@@ -8,6 +8,7 @@ mod cbow;
 mod cooccurrence;
 mod glove;
 mod negatives;
+mod neighbours;
 mod options;
 mod partition;
 mod skipgram;
@@ -21,12 +22,12 @@ use self::partition::Partition;
 use self::tables::Tables;
 use self::weights::{Weights, subtract_mean};
 use crate::buffers::{RowsMut, UNKNOWN};
-use crate::encode::{Windows, keep_chances};
+use crate::encode::{IdStore, Windows, keep_chances, marked};
 use crate::error::require;
 use crate::random::Random;
 use crate::vectors::Training;
 use crate::vocab::{Fit, Specials, TermRules};
-use crate::{Documents, Ragged, Result, Run, Tokenizer, Vectors, VocabOptions};
+use crate::{Documents, Result, Run, Tokenizer, Vectors, VocabOptions};
 
 /// What every method trains from.
 struct Job<'a, 'r> {
@@ -36,11 +37,13 @@ struct Job<'a, 'r> {
     keep_chances: Vec<f64>,
     partition: Partition,
     random: Random,
+    /// The memory that is left beside the model.
+    room: usize,
     run: &'a Run<'r>,
 }
 
 impl Vectors {
-    /// Trains word vectors. The corpus is read once, and held at 4 bytes a token. Words that
+    /// Trains word vectors. The corpus is read once, and kept at 4 bytes a token. Words that
     /// `initial` has start from its vectors.
     ///
     /// ```
@@ -86,16 +89,28 @@ impl Vectors {
         let fitted = fit.run(TermRules::for_tokens(tokenizer), documents.into(), run)?;
         let tokenizer = &fitted.lexicon.rules.tokenizer;
         let vocab = fitted.lexicon.vocab().expect("nothing is hashed").clone();
-        let rows = without_rare_words(
-            fitted.lexicon.collect(fitted.kept, run, |rows| note(&rows, run))?.0,
-        );
+        // Two tables of whole lines, the finished vectors, and what each thread knows of a word.
+        let word_bytes = 8 * size.next_multiple_of(16) + 4 * size + 120 + 16 * run.threads();
+        let what = format!("a model of {} words", vocab.len());
+        let room = run.room_beside(
+            vocab.len() * word_bytes,
+            &what,
+            "raise `min_count`, or lower `vector_size`",
+        )?;
+        let mut ids = IdStore::new(room / 4);
+        let work = |rows: RowsMut| {
+            note(&rows, run);
+            Ok(marked(rows.iter()))
+        };
+        fitted.lexicon.stream(fitted.kept, run, work, |rows| ids.push(&rows))?;
+        textmill_kernels::release_free_memory();
         require!(
-            vocab.len() > 1 && rows.longest() > 1,
+            vocab.len() > 1 && ids.has_neighbours,
             "no document holds two words of a vocabulary of two or more; lower `min_count`, or make \
              `documents` longer"
         );
 
-        let plan = options.resolve(rows.values.len());
+        let plan = options.resolve(ids.len());
         let keep_chances = keep_chances(vocab.counts(), options.sample.unwrap_or(0.0));
         let partition = Partition::new(vocab.counts(), &keep_chances, &mut options)?;
         let job = Job {
@@ -104,17 +119,18 @@ impl Vectors {
             keep_chances,
             partition,
             random: Random::new(options.seed),
+            room,
             run,
         };
         let start = initial.map(|initial| (initial, initial.rows_for(&vocab, tokenizer)));
         let mut weights = Weights::new(&job, options.method, start)?;
 
-        let windows = |rows| Windows::new(rows, &job.keep_chances, job.plan.window, true);
+        let windows = |ids| Windows::new(ids, &job.keep_chances, job.plan.window, true);
         let tables = Tables::new(&mut weights, &job);
         match options.method {
-            Method::Skipgram => skipgram::train(&job, &windows(rows), &tables)?,
-            Method::Cbow => cbow::train(&job, &windows(rows), &tables)?,
-            Method::Glove => glove::train(&job, rows, &tables, initial.is_none())?,
+            Method::Skipgram => skipgram::train(&job, &windows(ids), &tables)?,
+            Method::Cbow => cbow::train(&job, &windows(ids), &tables)?,
+            Method::Glove => glove::train(&job, ids, &tables, initial.is_none())?,
         }
         let losses = tables.into_losses();
         run.note(|summary| summary.losses.clone_from(&losses));
@@ -134,19 +150,4 @@ fn note(rows: &RowsMut, run: &Run) {
         summary.count_rows(rows.iter().map(<[u32]>::len));
         summary.unknown_tokens += rare as u64;
     });
-}
-
-/// As in word2vec and GloVe, a dropped word leaves no gap.
-fn without_rare_words(mut rows: Ragged) -> Ragged {
-    let (mut kept, mut start) = (0, 0);
-    for end in &mut rows.offsets[1..] {
-        for at in std::mem::replace(&mut start, *end)..*end {
-            let id = rows.values[at];
-            rows.values[kept] = id;
-            kept += usize::from(id != UNKNOWN);
-        }
-        *end = kept;
-    }
-    rows.values.truncate(kept);
-    rows
 }

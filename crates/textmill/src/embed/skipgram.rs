@@ -76,7 +76,7 @@ impl Group {
 pub(super) fn train(job: &Job, windows: &Windows, tables: &Tables) -> Result<()> {
     let (parts, width, level) = (job.partition.len(), job.width(), Level::current());
     // A chunk is small enough for the parts to move in step, and for its pairs to fit in memory.
-    let chunk = (windows.rows.values.len() / 100).clamp(5000, 200_000);
+    let chunk = (windows.ids.len() / 100).clamp(5000, 200_000);
     let group_tokens = chunk.min(2_000_000 / job.plan.window) / parts;
     let piece_size = group_tokens.min(256);
     let chunk_pieces = group_tokens / piece_size * parts;
@@ -101,7 +101,7 @@ pub(super) fn train(job: &Job, windows: &Windows, tables: &Tables) -> Result<()>
                                 once(number as usize),
                                 piece_size,
                                 &mut piece,
-                            );
+                            )?;
                             job.partition.encode(&mut piece.words);
                             deal(&mut piece, &mut blocks, parts);
                         }
@@ -126,6 +126,7 @@ pub(super) fn train(job: &Job, windows: &Windows, tables: &Tables) -> Result<()>
                     let step = NegativeSampling { width, pairs: &pairs, negatives: &drawn, rate };
                     outputs.loss += step.train(level, inputs.lines, outputs.lines);
                     outputs.examples += count;
+                    Ok(())
                 })?;
                 sweeps += 1;
             }

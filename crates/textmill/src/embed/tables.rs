@@ -96,7 +96,7 @@ impl<'a> Tables<'a> {
         &self,
         member: &Member,
         number: usize,
-        mut train: impl FnMut(Block, &mut Part, &mut Part),
+        mut train: impl FnMut(Block, &mut Part, &mut Part) -> Result<()>,
     ) -> Result<()> {
         let (parts, [input_turns, output_turns]) = (self.inputs.len(), &self.turns);
         let (end, load) =
@@ -119,7 +119,7 @@ impl<'a> Tables<'a> {
                         Block { from: input, to: output, step: turn % parts },
                         &mut self.inputs[input].write(),
                         &mut self.outputs[output].write(),
-                    );
+                    )?;
                     output_turns[output].0.store(turn + 1, Ordering::Release);
                     input_turns[input].0.store(turn + 1, Ordering::Release);
                     member.check()?;

@@ -1,5 +1,6 @@
 //! Documents as sequences of ids.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::layout::cells;
@@ -9,9 +10,9 @@ use crate::buffers::{RowsMut, UNKNOWN};
 use crate::error::require;
 use crate::files::container::{Container, Writer};
 use crate::options::options;
-use crate::vocab::{Fit, Ids, Lexicon, Role, Specials, TermRules, TokenList};
+use crate::vocab::{Evidence, Fit, Ids, Lexicon, Role, Specials, TermRules, TokenList};
 use crate::{
-    Corpus, Documents, Error, Preset, Ragged, Result, Run, Tokenizer, Vocab, VocabOptions,
+    Corpus, Counts, Documents, Error, Preset, Ragged, Result, Run, Tokenizer, Vocab, VocabOptions,
     Vocabulary,
 };
 
@@ -102,7 +103,7 @@ impl Encoder {
         documents: impl Into<Documents<'a>>,
         run: &Run,
     ) -> Result<Self> {
-        Ok(Self::fit_with(tokenizer, options, documents.into(), false, run)?.0)
+        Ok(Self::fit_with(tokenizer, options, Evidence::Documents(documents.into()), false, run)?.0)
     }
 
     /// [`Encoder::fit`], and the documents' ids at 4 bytes each, to transform without reading again.
@@ -115,13 +116,26 @@ impl Encoder {
         documents: impl Into<Documents<'a>>,
         run: &Run,
     ) -> Result<(Self, Corpus<'static>)> {
-        Self::fit_with(tokenizer, options, documents.into(), true, run)
+        Self::fit_with(tokenizer, options, Evidence::Documents(documents.into()), true, run)
     }
 
-    fn fit_with(
+    /// A fit from counts that were summed elsewhere. See [`Model::counts`](crate::Model::counts).
+    ///
+    /// # Errors
+    /// If an option is not valid, or no term is left.
+    pub fn from_counts(
+        tokenizer: &Tokenizer,
+        options: EncoderOptions,
+        counts: Counts,
+        run: &Run,
+    ) -> Result<Self> {
+        Ok(Self::fit_with(tokenizer, options, Evidence::Counts(counts.into(), None), false, run)?.0)
+    }
+
+    pub(crate) fn fit_with<'a>(
         tokenizer: &Tokenizer,
         mut options: EncoderOptions,
-        documents: Documents,
+        evidence: impl Into<Evidence<'a>>,
         keeps_ids: bool,
         run: &Run,
     ) -> Result<(Self, Corpus<'static>)> {
@@ -139,7 +153,7 @@ impl Encoder {
         let specials = Specials { chosen: options.special_tokens.clone(), usual, needed };
         let fit =
             Fit { options: &options.vocab, specials, hashing: None, counts_once: false, keeps_ids };
-        let fitted = fit.run(rules, documents, run)?;
+        let fitted = fit.run(rules, evidence, run)?;
 
         options.vocab.vocabulary = None;
         let mut encoder = Self::new(options, is_fixed, fitted.lexicon)?;
@@ -206,7 +220,7 @@ impl Encoder {
         }
         let sink = |rows| {
             all.append(&rows);
-            Ok(())
+            crate::vocab::admit_result(all.bytes(), run)
         };
         self.lexicon.stream(corpus.into(), run, |rows| Ok(self.finish(rows, run)), sink)?;
         Ok(all)
@@ -298,10 +312,23 @@ impl Encoder {
         finished
     }
 
+    fn has_fixed_ids(&self) -> bool {
+        self.is_fixed || !self.options.needs_documents(self.tokenizer())
+    }
+
+    pub(crate) fn has_counts(&self) -> bool {
+        self.lexicon.counts.is_some() || self.has_fixed_ids() || self.options.vocab.loses_nothing()
+    }
+
+    pub(crate) fn counts(&self) -> Cow<'_, Counts> {
+        self.lexicon.all_counts(self.has_fixed_ids(), [0, 0])
+    }
+
     pub(crate) fn store<'a>(&'a self, file: &mut Writer<'a>) {
         file.set("options", &self.options);
         file.set("fixed_vocabulary", self.is_fixed);
         self.vocab().store(file);
+        self.lexicon.counts.iter().for_each(|counts| counts.store(file));
     }
 
     pub(crate) fn restore(tokenizer: &Tokenizer, file: &Container) -> Result<Self> {
@@ -311,7 +338,8 @@ impl Encoder {
         if rules.model_with_ids().is_some_and(|model| model.pieces().len() != vocab.len()) {
             return Err(file.damaged("its vocabulary is not that of its subwords"));
         }
-        let lexicon = Lexicon::new(rules, Ids::Vocab(vocab.into()));
+        let mut lexicon = Lexicon::new(rules, Ids::Vocab(vocab.into()));
+        lexicon.counts = Counts::restore(file)?;
         Self::new(options, file.get("fixed_vocabulary")?, lexicon)
     }
 }

@@ -2,6 +2,7 @@
 
 mod decode;
 mod encoder;
+mod id_store;
 mod layout;
 mod marks;
 mod matrix;
@@ -14,6 +15,7 @@ mod windows;
 mod write_sequences;
 
 pub use encoder::{Encoder, EncoderOptions};
+pub(crate) use id_store::{FIRST, IdStore, marked};
 pub(crate) use layout::cells;
 pub use layout::{Layout, Padded, Side};
 pub use matrix::{Matrix, MatrixFormat};

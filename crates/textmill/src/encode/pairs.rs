@@ -3,8 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::id_store::{IdStore, marked};
 use super::windows::{Piece, Windows, check_window, keep_chances};
 use super::{Encoder, IdType};
+use crate::buffers::RowsMut;
 use crate::error::require;
 use crate::files::format_of;
 use crate::files::npy::Array;
@@ -81,12 +83,10 @@ impl Encoder {
     ) -> Result<Pairs> {
         check_window(options.window, options.sample)?;
         let chances = keep_chances(self.vocab().counts(), options.sample);
-        let windows = Windows::new(
-            self.transform(corpus, run)?,
-            &chances,
-            options.window,
-            options.random_window,
-        );
+        let mut ids = IdStore::new(run.room() / 4);
+        let work = |rows: RowsMut| Ok(marked(self.finish(rows, run).iter()));
+        self.lexicon.stream(corpus.into(), run, work, |rows| ids.push(&rows))?;
+        let windows = Windows::new(ids, &chances, options.window, options.random_window);
         let (random, step) = (Random::new(options.seed), (1 << 15) / options.window);
         Ok(Pairs { windows, random, step, vocab: self.vocab().clone(), dtype: self.layout().dtype })
     }
@@ -117,8 +117,11 @@ impl Pairs {
     }
 
     /// The pairs of one batch; none past the last.
-    pub fn batch(&self, number: usize) -> Vec<[u32; 2]> {
-        self.piece(number).pairs().collect()
+    ///
+    /// # Errors
+    /// If the ids are in a temporary file, and reading it fails.
+    pub fn batch(&self, number: usize) -> Result<Vec<[u32; 2]>> {
+        Ok(self.piece(number)?.pairs().collect())
     }
 
     /// All pairs.
@@ -127,12 +130,13 @@ impl Pairs {
     /// If there would be more than 2³¹.
     pub fn to_vec(&self, run: &Run) -> Result<Vec<[u32; 2]>> {
         let count = self.count(run)?;
+        run.room_beside(8 * count, "all pairs", "take them in batches")?;
         let mut all =
             Vec::with_capacity(super::layout::cells(count, 2, "take the pairs in batches")? / 2);
         run.map(
             "pairing",
             0..self.batches(),
-            |number| Ok(self.batch(number)),
+            |number| self.batch(number),
             |pairs| {
                 textmill_kernels::append(&mut all, &pairs);
                 Ok(())
@@ -160,7 +164,7 @@ impl Pairs {
             output.with_writer(|header| self.dtype.cast(Vec::new()).array(&shape).write(header))?;
         }
         let render = |number| {
-            let (pairs, mut text) = (self.batch(number), Vec::new());
+            let (pairs, mut text) = (self.batch(number)?, Vec::new());
             if format == PairFormat::Npy {
                 return Ok(self.dtype.cast(pairs.into_flattened()).array(&[]).bytes.to_vec());
             }
@@ -192,16 +196,17 @@ impl Pairs {
         self.vocab.write(VocabFormat::Json(Direction::IdToToken), to_token)
     }
 
-    fn piece(&self, number: usize) -> Piece {
+    fn piece(&self, number: usize) -> Result<Piece> {
         let mut piece = Piece::default();
         let numbers = (number < self.batches()).then_some(number);
-        self.windows.fill(self.random, numbers.into_iter(), self.step, &mut piece);
-        piece
+        self.windows.fill(self.random, numbers.into_iter(), self.step, &mut piece)?;
+        Ok(piece)
     }
 
     fn count(&self, run: &Run) -> Result<usize> {
-        let count =
-            |number| Ok(self.piece(number).centres.iter().map(|centre| centre.context_len()).sum());
+        let count = |number| {
+            Ok(self.piece(number)?.centres.iter().map(|centre| centre.context_len()).sum())
+        };
         Ok(run.collect::<_, usize>("counting", 0..self.batches(), count)?.into_iter().sum())
     }
 }

@@ -1,5 +1,6 @@
 //! Documents as rows of a sparse matrix.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::rows::{Counter, assemble, sort};
@@ -9,8 +10,8 @@ use crate::buffers::RowsMut;
 use crate::error::require;
 use crate::files::container::{Container, Writer};
 use crate::options::options;
-use crate::vocab::{Fit, Hashing, Ids, Lexicon, Specials, TermRules};
-use crate::{Corpus, Documents, Result, Run, Tokenizer, Vocab, VocabOptions};
+use crate::vocab::{Evidence, Fit, Hashing, Ids, Lexicon, Specials, TermRules};
+use crate::{Corpus, Counts, Documents, Result, Run, Tokenizer, Vocab, VocabOptions};
 
 options! {
     /// How a [`Vectorizer`] is fitted and what it gives.
@@ -87,7 +88,7 @@ impl Vectorizer {
         documents: impl Into<Documents<'a>>,
         run: &Run,
     ) -> Result<Self> {
-        Ok(Self::fit_with(tokenizer, options, documents.into(), false, run)?.0)
+        Ok(Self::fit_with(tokenizer, options, Evidence::Documents(documents.into()), false, run)?.0)
     }
 
     /// [`Vectorizer::fit`] and [`Vectorizer::transform`] with one reading of the documents.
@@ -100,7 +101,8 @@ impl Vectorizer {
         documents: impl Into<Documents<'a>>,
         run: &Run,
     ) -> Result<(Self, Matrix)> {
-        let (vectorizer, corpus) = Self::fit_with(tokenizer, options, documents.into(), true, run)?;
+        let (vectorizer, corpus) =
+            Self::fit_with(tokenizer, options, Evidence::Documents(documents.into()), true, run)?;
         let matrix = vectorizer.transform(corpus, run)?;
         Ok((vectorizer, matrix))
     }
@@ -134,17 +136,34 @@ impl Vectorizer {
         Ok(Self { options, is_fixed: true, lexicon, idf, documents, terms: 0 })
     }
 
+    /// A fit from counts that were summed elsewhere. See [`Model::counts`](crate::Model::counts).
+    ///
+    /// # Errors
+    /// If an option is not valid, or no term is left.
+    pub fn from_counts(
+        tokenizer: &Tokenizer,
+        options: VectorizerOptions,
+        counts: Counts,
+        run: &Run,
+    ) -> Result<Self> {
+        Ok(Self::fit_with(tokenizer, options, Evidence::Counts(counts.into(), None), false, run)?.0)
+    }
+
     /// With `keeps_ids`, the corpus that it returns is the documents, which need no second reading.
     pub(crate) fn fit_with<'a>(
         tokenizer: &Tokenizer,
         mut options: VectorizerOptions,
-        documents: Documents<'a>,
+        evidence: impl Into<Evidence<'a>>,
         keeps_ids: bool,
         run: &Run,
     ) -> Result<(Self, Corpus<'a>)> {
         let mut rules = options.resolve(tokenizer)?;
         let (hashing, weighting) = (options.hashing(), &options.weighting);
         if let Some(hashing) = hashing.filter(|_| !weighting.uses_idf()) {
+            let documents = match evidence.into() {
+                Evidence::Documents(documents) => documents,
+                Evidence::Counts(..) => Documents::from_texts([""; 0]),
+            };
             let (tokenizer, documents) = rules.tokenizer.fit_and_keep(documents, run)?;
             rules.tokenizer = tokenizer;
             let lexicon = Lexicon::new(rules, Ids::Hashed(hashing));
@@ -155,11 +174,11 @@ impl Vectorizer {
         }
         let (specials, counts_once) = (Specials::default(), weighting.is_binary());
         let fit = Fit { options: &options.vocab, specials, hashing, counts_once, keeps_ids };
-        let fitted = fit.run(rules, documents, run)?;
+        let fitted = fit.run(rules, evidence, run)?;
 
         let (lexicon, documents, terms) = (fitted.lexicon, fitted.documents, fitted.terms);
         require!(
-            documents > 0 || !weighting.uses_idf(),
+            documents > 0 || !weighting.uses_idf() || options.vocab.keep_counts,
             "this `weight` learns from documents, and there are none"
         );
         let document_counts =
@@ -257,12 +276,25 @@ impl Vectorizer {
         options
     }
 
+    pub(crate) fn has_counts(&self) -> bool {
+        let tells_all = match self.vocab() {
+            Some(_) => self.is_fixed || self.options.vocab.loses_nothing(),
+            None => self.idf.is_none(),
+        };
+        tells_all || self.lexicon.counts.is_some()
+    }
+
+    pub(crate) fn counts(&self) -> Cow<'_, Counts> {
+        self.lexicon.all_counts(self.is_fixed, [self.documents, self.terms])
+    }
+
     pub(crate) fn store<'a>(&'a self, file: &mut Writer<'a>) {
         file.set("options", &self.options);
         file.set("fixed_vocabulary", self.is_fixed);
         file.set("documents", self.documents);
         file.set("terms", self.terms);
         self.vocab().inspect(|vocab| vocab.store(file));
+        self.lexicon.counts.iter().for_each(|counts| counts.store(file));
         self.idf().inspect(|idf| file.array("idf", idf));
     }
 
@@ -273,7 +305,8 @@ impl Vectorizer {
             Some(hashing) => Ids::Hashed(hashing),
             None => Ids::Vocab(Vocab::restore(file)?.into()),
         };
-        let lexicon = Lexicon::new(rules, ids);
+        let mut lexicon = Lexicon::new(rules, ids);
+        lexicon.counts = Counts::restore(file)?;
         let idf = options
             .weighting
             .uses_idf()

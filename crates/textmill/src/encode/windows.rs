@@ -5,9 +5,8 @@
 
 use std::ops::Range;
 
-use textmill_kernels::prefetch;
-
-use crate::Ragged;
+use super::id_store::{FIRST, IdStore};
+use crate::Result;
 use crate::error::require;
 use crate::random::{Random, below};
 
@@ -16,7 +15,7 @@ const WIDEST: usize = 1000;
 /// Windows up to this size take a faster path.
 const SHORT: usize = 8;
 
-pub(crate) fn check_window(window: usize, sample: f64) -> crate::Result<()> {
+pub(crate) fn check_window(window: usize, sample: f64) -> Result<()> {
     require!((1..=WIDEST).contains(&window), "`window` must be from 1 to {WIDEST}");
     require!(
         (0.0..1.0).contains(&sample),
@@ -40,7 +39,7 @@ pub(crate) fn keep_chances(counts: &[u64], sample: f64) -> Vec<f64> {
 }
 
 pub(crate) struct Windows {
-    pub rows: Ragged,
+    pub ids: IdStore,
     /// For each id, the greatest 32-bit draw at which it stays.
     thresholds: Vec<u32>,
     window: usize,
@@ -57,6 +56,8 @@ pub(crate) struct Piece {
     pub centres: Vec<Centre>,
     reaches: Vec<u16>,
     pairs: [Vec<u32>; 2],
+    /// For ids that come from disk.
+    buffer: Vec<u32>,
 }
 
 /// A word's place in [`Piece::words`], and the places where its window starts and ends.
@@ -124,23 +125,34 @@ impl Centre {
     }
 }
 
+/// Some of the corpus's ids, from the position `base` on.
+#[derive(Clone, Copy)]
+struct View<'a> {
+    ids: &'a [u32],
+    base: usize,
+}
+
+impl View<'_> {
+    fn get(self, at: usize) -> Option<u32> {
+        self.ids.get(at.wrapping_sub(self.base)).copied()
+    }
+}
+
 impl Windows {
-    pub fn new(rows: Ragged, keep_chances: &[f64], window: usize, is_random: bool) -> Self {
+    pub fn new(ids: IdStore, keep_chances: &[f64], window: usize, is_random: bool) -> Self {
         let thresholds =
             keep_chances.iter().map(|chance| (chance * f64::from(u32::MAX)) as u32).collect();
-        Self { rows, thresholds, window, is_random }
+        Self { ids, thresholds, window, is_random }
     }
 
     /// The number of pieces of `size` tokens.
     pub fn pieces(&self, size: usize) -> usize {
-        self.rows.values.len().div_ceil(size)
+        self.ids.len().div_ceil(size)
     }
 
     /// Starts to load a piece that is about to be worked out.
     pub fn prefetch(&self, number: usize, size: usize) {
-        (number * size..(number + 1) * size)
-            .step_by(16)
-            .for_each(|at| prefetch(&self.rows.values, at));
+        self.ids.prefetch(number * size..(number + 1) * size);
     }
 
     /// Works out the pieces with these `numbers` among those of `size` tokens, one after another.
@@ -150,46 +162,83 @@ impl Windows {
         numbers: impl Iterator<Item = usize>,
         size: usize,
         piece: &mut Piece,
-    ) {
-        let Ragged { values, offsets } = &self.rows;
+    ) -> Result<()> {
+        let (len, mut buffer) = (self.ids.len(), std::mem::take(&mut piece.buffer));
         piece.words.clear();
         piece.centres.clear();
-        for range in numbers.map(|number| number * size..values.len().min((number + 1) * size)) {
-            let first = offsets.partition_point(|&end| end <= range.start) - 1;
-            for ends in offsets[first..].windows(2).take_while(|ends| ends[0] < range.end) {
-                let own = ends[0].max(range.start)..ends[1].min(range.end);
-                self.add_document(random, ends[0]..ends[1], own, piece);
+        for own in numbers.map(|number| number * size..len.min((number + 1) * size)) {
+            // How far windows reach past the piece depends on how many words are thinned out there.
+            let (mut margin, sizes) = (8 * self.window, (piece.words.len(), piece.centres.len()));
+            loop {
+                let base = own.start.saturating_sub(margin);
+                let ids = self.ids.get(base..len.min(own.end + margin), &mut buffer)?;
+                if self.add_stretch(random, View { ids, base }, own.clone(), piece).is_some() {
+                    break;
+                }
+                piece.words.truncate(sizes.0);
+                piece.centres.truncate(sizes.1);
+                margin *= 8;
             }
         }
+        piece.buffer = buffer;
+        Ok(())
     }
 
-    fn add_document(
+    /// `None` if a window reaches out of the view.
+    fn add_stretch(
         &self,
         random: Random,
-        document: Range<usize>,
+        view: View,
         own: Range<usize>,
         piece: &mut Piece,
-    ) {
-        let (values, Piece { words, centres, reaches, .. }) = (&self.rows.values, piece);
-        let stays = |at: usize, draw: u64| draw as u32 <= self.thresholds[values[at] as usize];
-        let kept = |at: usize| stays(at, random.at(at)).then_some(values[at]);
+    ) -> Option<()> {
+        let mut start = own.start;
+        for ids in
+            view.ids[own.start - view.base..own.end - view.base].chunk_by(|_, id| id & FIRST == 0)
+        {
+            self.add_part(random, view, start, ids, piece)?;
+            start += ids.len();
+        }
+        Some(())
+    }
 
-        let start = words.len();
-        words.extend((document.start..own.start).rev().filter_map(kept).take(self.window));
+    /// Adds `ids`, which are part of one document and stand from `position` on.
+    fn add_part(
+        &self,
+        random: Random,
+        view: View,
+        position: usize,
+        ids: &[u32],
+        piece: &mut Piece,
+    ) -> Option<()> {
+        let Piece { words, centres, reaches, .. } = piece;
+        let stays = |id: u32, draw: u64| draw as u32 <= self.thresholds[(id & !FIRST) as usize];
+        let kept = |id: u32, at: usize| stays(id, random.at(at)).then_some(id & !FIRST);
+
+        let (start, mut at) = (words.len(), position);
+        while words.len() - start < self.window && view.get(at)? & FIRST == 0 {
+            at -= 1;
+            words.extend(kept(view.get(at)?, at));
+        }
         words[start..].reverse();
 
         let (first, mut count) = (words.len(), 0);
-        words.resize(first + own.len(), 0);
-        reaches.resize(reaches.len().max(own.len()), 0);
-        for at in own.clone() {
+        words.resize(first + ids.len(), 0);
+        reaches.resize(reaches.len().max(ids.len()), 0);
+        for (at, &id) in (position..).zip(ids) {
             let draw = random.at(at);
-            words[first + count] = values[at];
+            words[first + count] = id & !FIRST;
             reaches[count] =
                 if self.is_random { 1 + below(draw, self.window) } else { self.window } as u16;
-            count += usize::from(stays(at, draw));
+            count += usize::from(stays(id, draw));
         }
         words.truncate(first + count);
-        words.extend((own.end..document.end).filter_map(kept).take(self.window));
+        for at in position + ids.len()..self.ids.len() {
+            if words.len() - first - count == self.window || view.get(at)? & FIRST != 0 {
+                break;
+            }
+            words.extend(kept(view.get(at)?, at));
+        }
 
         let (start, end) = (start as u32, words.len() as u32);
         if end - start > 1 {
@@ -199,5 +248,6 @@ impl Windows {
                 end: end.min(at + u32::from(reach) + 1),
             }));
         }
+        Some(())
     }
 }

@@ -12,7 +12,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 use textmill_kernels::MappedFile;
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use super::npy::Element;
 use crate::{Error, Result, Strings};
@@ -67,8 +67,10 @@ impl<'a> Writer<'a> {
 
     pub fn strings(&mut self, name: &str, strings: &'a Strings) {
         self.array(&format!("{name}.bytes"), strings.text().as_bytes());
-        let offsets = strings.offsets().iter().map(|&offset| (offset as u64).to_le_bytes());
-        let bytes = Cow::Owned(offsets.collect::<Vec<_>>().into_flattened());
+        let bytes = match strings.offsets() {
+            offsets if size_of::<usize>() == 8 => Cow::Borrowed(bytemuck::cast_slice(offsets)),
+            offsets => offsets.iter().flat_map(|&offset| (offset as u64).to_le_bytes()).collect(),
+        };
         self.tensors.push(Tensor {
             name: format!("{name}.offsets"),
             dtype: Dtype::U64,
@@ -77,7 +79,8 @@ impl<'a> Writer<'a> {
         });
     }
 
-    pub fn into_bytes(mut self) -> Vec<u8> {
+    /// Gives the file to `write`, a piece at a time.
+    pub fn write(mut self, mut write: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
         // Widest first, so that every array is aligned.
         self.tensors.sort_by_key(|tensor| std::cmp::Reverse(tensor.dtype.bitsize()));
         self.array("checksum", &[0u8; 8]);
@@ -94,13 +97,13 @@ impl<'a> Writer<'a> {
         let mut header = header.to_string().into_bytes();
         header.resize((8 + header.len()).next_multiple_of(64) - 8, b' ');
 
-        let mut file = Vec::with_capacity(8 + header.len() + end);
-        file.extend((header.len() as u64).to_le_bytes());
-        file.extend(header);
-        self.tensors.iter().for_each(|tensor| file.extend_from_slice(&tensor.bytes));
-        let (body, checksum) = file.split_last_chunk_mut().expect("the checksum was added");
-        *checksum = xxh3_64(body).to_le_bytes();
-        file
+        let (len, mut hasher) = ((header.len() as u64).to_le_bytes(), Xxh3::new());
+        let arrays = self.tensors[..self.tensors.len() - 1].iter().map(|tensor| &*tensor.bytes);
+        for bytes in [&len[..], &header].into_iter().chain(arrays) {
+            hasher.update(bytes);
+            write(bytes)?;
+        }
+        write(&hasher.digest().to_le_bytes())
     }
 }
 

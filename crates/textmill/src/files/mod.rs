@@ -5,6 +5,7 @@ pub(crate) mod container;
 pub(crate) mod npy;
 mod output;
 pub(crate) mod sheet;
+pub(crate) mod spill;
 pub(crate) mod text;
 
 use std::path::Path;

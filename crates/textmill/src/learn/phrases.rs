@@ -70,9 +70,16 @@ impl Tokenizer {
         if self.is_fitted() {
             return Ok((self.clone(), documents.into()));
         }
-        let mut kept = Vec::new();
+        let (mut kept, mut bytes) = (Vec::new(), 0);
         let copies = documents.into().map(|batch| {
             let batch = kept.push_mut(batch?);
+            // The text, its ids, and their followers.
+            bytes += 3 * batch.strings.text().len();
+            run.room_beside(
+                bytes,
+                "learning `phrases`",
+                "learn them from a sample and give their list",
+            )?;
             let mut copy = Batch::of_texts();
             (copy.strings, copy.token_ends) = (batch.strings.clone(), batch.token_ends.clone());
             copy.fraction = batch.fraction;

@@ -8,8 +8,6 @@ use crate::buffers::{Span, Terms};
 use crate::error::require;
 use crate::{Interner, Ragged, Result, Run};
 
-/// A cache or token table that has grown past this starts again.
-pub(super) const CACHE_BYTES: usize = 48 << 20;
 /// How many keys ahead their meanings are fetched.
 const AHEAD: usize = 24;
 
@@ -67,9 +65,9 @@ struct Meaning<const N: usize> {
 
 impl<const N: usize> Cache<N> {
     /// Starts again if the cache is for other keys or is full. Returns whether it did.
-    pub fn prepare_for(&mut self, kind: KeyKind) -> bool {
-        let is_stale =
-            self.kind != kind || self.keys.bytes() + size_of_val(&self.lists[..]) > CACHE_BYTES;
+    pub fn prepare_for(&mut self, kind: KeyKind, run: &Run) -> bool {
+        let is_stale = self.kind != kind
+            || self.keys.bytes() + size_of_val(&self.lists[..]) > run.cache_bytes();
         if is_stale {
             *self = Self { kind, ..Self::default() };
         }
@@ -85,7 +83,7 @@ impl<const N: usize> Cache<N> {
         ends: impl Iterator<Item = usize>,
         job: &mut Job,
     ) -> Result<()> {
-        self.prepare_for(kind);
+        self.prepare_for(kind, job.run);
         self.keys.intern_all(text, spans, &mut self.key_ids);
         self.expand_listed(ends, job)
     }

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 
 use textmill_kernels::{BREAK, Keys, Level};
 
-use super::cache::{CACHE_BYTES, Cache, Job, KeyKind, Resolve};
+use super::cache::{Cache, Job, KeyKind, Resolve};
 use super::segmenter::{Segmenter, Workspace};
 use super::subwords::{Giving, KeyCutter, SubwordModel};
 use super::{Phrases, Tokenizer};
@@ -107,7 +107,7 @@ impl WordScanner {
         let cleaned = (!tokenizer.0.cleaner.is_empty()).then(|| texts.iter().map(clean).collect());
         let texts = cleaned.as_ref().unwrap_or(texts);
         require_within_limit(texts.text())?;
-        self.model_cache.prepare_for(KeyKind::Text);
+        self.model_cache.prepare_for(KeyKind::Text, job.run);
         let Cache { keys, key_ids, .. } = &mut self.model_cache;
         let ends = self.cutter.cut(model, texts, |spans| {
             keys.intern_all(texts.text().as_bytes(), spans, key_ids);
@@ -215,7 +215,9 @@ impl Joiner {
         batch: &Batch,
         job: &mut Job,
     ) -> Result<()> {
-        if self.tokens.len() == 0 || self.tokens.len() > phrases.words.len() + CACHE_BYTES / 32 {
+        if self.tokens.len() == 0
+            || self.tokens.len() > phrases.words.len() + job.run.cache_bytes() / 32
+        {
             (*self, *words) = Default::default();
             self.tokens.intern_strings(&phrases.words);
         }
@@ -227,7 +229,7 @@ impl Joiner {
         self.rows.clear();
         words.scan(batch, &mut Job { resolve, rows: &mut self.rows, ..*job })?;
 
-        if self.cache.prepare_for(KeyKind::Finished) {
+        if self.cache.prepare_for(KeyKind::Finished, job.run) {
             self.keys.clear();
         }
         self.keys.resize(phrases.joined.len() + self.tokens.len(), UNKNOWN);
@@ -265,7 +267,7 @@ impl TokenScanner {
         run: &Run,
         spell: impl for<'t> Fn(&'t str) -> Cow<'t, str>,
     ) -> Result<(&Words, &Ragged)> {
-        if self.tokens.bytes() > CACHE_BYTES {
+        if self.tokens.bytes() > run.cache_bytes() {
             *self = Self::default();
         }
         let resolve = Resolve {

@@ -28,6 +28,17 @@ impl Tokenizer {
         self.japanese().inspect(|japanese| file.set("dictionaries", japanese.fingerprints()));
     }
 
+    /// What decides the tokens, as JSON: a subword model and dictionaries by their contents.
+    pub(crate) fn settings(&self) -> Value {
+        let (mut settings, subwords) = (json!(self.options()), self.options().subwords.as_ref());
+        let fingerprints = self.japanese().into_iter().flat_map(|it| it.fingerprints());
+        settings["dictionary"] = fingerprints.map(|it| it.digest.as_str()).collect();
+        if let Some(json) = subwords.and_then(Subwords::json) {
+            settings["subwords"] = xxhash_rust::xxh3::xxh3_64(json.as_bytes()).into();
+        }
+        settings
+    }
+
     pub(crate) fn restore(file: &Container) -> Result<Self> {
         let mut options: Value = file.get("tokenizer")?;
         for (name, value) in options.as_object_mut().into_iter().flatten() {

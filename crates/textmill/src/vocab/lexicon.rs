@@ -1,10 +1,11 @@
 //! The way from documents to rows of ids.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::kept::{Kept, Source};
 use super::terms::{Numbering, Scratch};
-use super::{Corpus, Hashing, TermRules, Vocab};
+use super::{Corpus, Counts, Hashing, TermRules, Vocab};
 use crate::buffers::RowsMut;
 use crate::error::require;
 use crate::work::Spare;
@@ -20,6 +21,8 @@ pub(crate) enum Ids {
 pub(crate) struct Lexicon {
     pub rules: TermRules,
     pub ids: Ids,
+    /// Of all terms, if the options asked to keep them.
+    pub counts: Option<Counts>,
     spare: Spare<Scratch>,
     /// Tells this lexicon's kept ids from another's.
     identity: Arc<()>,
@@ -27,7 +30,7 @@ pub(crate) struct Lexicon {
 
 impl Lexicon {
     pub fn new(rules: TermRules, ids: Ids) -> Self {
-        Self { rules, ids, spare: Spare::default(), identity: Arc::default() }
+        Self { rules, ids, counts: None, spare: Spare::default(), identity: Arc::default() }
     }
 
     pub fn vocab(&self) -> Option<&Arc<Vocab>> {
@@ -35,6 +38,29 @@ impl Lexicon {
             Ids::Vocab(vocab) => Some(vocab),
             Ids::Hashed(_) => None,
         }
+    }
+
+    pub(super) fn vocab_mut(&mut self) -> Option<&mut Vocab> {
+        match &mut self.ids {
+            Ids::Vocab(vocab) => Arc::get_mut(vocab),
+            Ids::Hashed(_) => None,
+        }
+    }
+
+    /// The counts that were kept, or else those that the vocabulary tells. `totals` are the numbers
+    /// of documents and of terms, where they are known.
+    pub fn all_counts(&self, has_fixed_ids: bool, totals: [u64; 2]) -> Cow<'_, Counts> {
+        let Some(vocab) = self.vocab().filter(|_| self.counts.is_none()) else {
+            return self.counts.as_ref().map_or_else(Cow::default, Cow::Borrowed);
+        };
+        let (counts, document_counts) = (vocab.counts(), vocab.document_counts());
+        let documents = document_counts.iter().copied().fold(totals[0], u64::max);
+        let totals =
+            [documents, totals[1].max(counts.iter().fold(0, |sum, &it| it.saturating_add(sum)))];
+        Cow::Owned(match has_fixed_ids {
+            true => Counts::of_ids(counts, document_counts, totals),
+            false => Counts::of_vocab(vocab, totals),
+        })
     }
 
     /// The number of ids or columns.
@@ -58,9 +84,7 @@ impl Lexicon {
             Source::Documents(documents) => {
                 self.read(documents, run, |rows| work(rows.as_mut()), sink)
             }
-            Source::Kept(kept, owner) => {
-                self.claim(kept, &owner)?.replay(run, work, sink).map(drop)
-            }
+            Source::Kept(kept, owner) => self.claim(*kept, &owner)?.replay(run, work, sink),
         }
     }
 
@@ -71,24 +95,17 @@ impl Lexicon {
         run: &Run,
         work: impl Fn(RowsMut) -> T + Sync,
     ) -> Result<(Ragged, Vec<T>)> {
+        let documents = match corpus.0 {
+            Source::Documents(documents) => documents,
+            Source::Kept(kept, owner) => return self.claim(*kept, &owner)?.collect(run, work),
+        };
         let (mut all, mut results) = (Ragged::default(), Vec::new());
-        match corpus.0 {
-            Source::Documents(documents) => {
-                let work = |rows: &mut Ragged| Ok((work(rows.as_mut()), rows.clone()));
-                self.read(documents, run, work, |(result, rows)| {
-                    results.push(result);
-                    all.append(&rows);
-                    Ok(())
-                })?;
-            }
-            Source::Kept(kept, owner) => {
-                let sink = |result| {
-                    results.push(result);
-                    Ok(())
-                };
-                all = self.claim(kept, &owner)?.replay(run, |rows| Ok(work(rows)), sink)?;
-            }
-        }
+        let work = |rows: &mut Ragged| Ok((work(rows.as_mut()), rows.clone()));
+        self.read(documents, run, work, |(result, rows)| {
+            results.push(result);
+            all.append(&rows);
+            admit_result(all.bytes(), run)
+        })?;
         Ok((all, results))
     }
 
@@ -109,11 +126,18 @@ impl Lexicon {
     }
 
     pub(super) fn corpus_of(&self, kept: Kept) -> Corpus<'static> {
-        Corpus(Source::Kept(kept, self.identity.clone()))
+        Corpus(Source::Kept(kept.into(), self.identity.clone()))
     }
 
     fn claim(&self, kept: Kept, owner: &Arc<()>) -> Result<Kept> {
         require!(Arc::ptr_eq(owner, &self.identity), "these ids were kept by another model");
         Ok(kept)
     }
+}
+
+/// Fails unless a result of this size fits the memory budget.
+pub(crate) fn admit_result(bytes: usize, run: &Run) -> Result<()> {
+    let remedy =
+        "take fewer documents at a time; the command's tokenize, encode and vectorize stream";
+    run.room_beside(bytes, "the result", remedy).map(drop)
 }

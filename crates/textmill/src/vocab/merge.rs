@@ -7,6 +7,7 @@ use std::hint::select_unpredictable;
 
 use textmill_kernels::{append, prefetch};
 
+use super::Counts;
 use super::tally::Tally;
 use crate::buffers::Words;
 use crate::error::require;
@@ -17,16 +18,6 @@ const SEARCHES: usize = 32;
 
 /// One thread's terms and their counts.
 pub(super) type Part = (Words, Tally);
-
-/// Unpruned counts, in the order of the terms' bytes.
-#[derive(Default)]
-pub(super) struct Counts {
-    pub terms: Strings,
-    pub counts: Vec<u64>,
-    pub document_counts: Vec<u64>,
-    /// Numbers that order the terms by first appearance, if they were wanted.
-    pub firsts: Vec<u64>,
-}
 
 /// A term of one part.
 #[derive(Clone, Copy)]

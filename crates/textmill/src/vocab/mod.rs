@@ -3,6 +3,7 @@
 //! Every fit is count ([`tally`]), merge ([`merge`]) and finish ([`select`]). Each thread numbers
 //! terms as it meets them, and those numbers never reach an output.
 
+mod counts;
 mod export;
 mod fit;
 mod fixed;
@@ -11,18 +12,22 @@ mod kept;
 mod lexicon;
 mod merge;
 mod options;
+mod pass;
 mod select;
+mod sorted;
 mod special;
+mod spilled;
 mod tally;
 mod terms;
 
 use std::sync::OnceLock;
 
+pub use counts::{Counts, TermCount};
 pub use export::{Direction, VocabFormat};
-pub(crate) use fit::Fit;
+pub(crate) use fit::{Evidence, Fit};
 pub(crate) use hashing::Hashing;
 pub use kept::Corpus;
-pub(crate) use lexicon::{Ids, Lexicon};
+pub(crate) use lexicon::{Ids, Lexicon, admit_result};
 #[cfg(feature = "clap")]
 pub(crate) use options::parse_range;
 pub use options::{Analyzer, Frequency, Order, Ties, VocabOptions, Vocabulary};

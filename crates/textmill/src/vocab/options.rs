@@ -48,6 +48,10 @@ options! {
         /// token a line, or JSON.
         [arg(long, value_name = "FILE", value_parser = |path: &str| Vocabulary::read(path))]
         vocabulary: Option<Vocabulary> = None,
+
+        /// Keep the counts of pruned terms too, so that the model can be merged.
+        [arg(long)]
+        keep_counts: bool = false,
     }
 }
 
@@ -160,13 +164,27 @@ impl VocabOptions {
 
     /// Whether every token is a term, and no option says which get an id.
     pub(crate) fn takes_tokens_as_they_come(&self) -> bool {
-        *self == Self { ties: self.ties, ..Self::default() }
+        *self == Self { ties: self.ties, keep_counts: self.keep_counts, ..Self::default() }
     }
 
     /// Whether any option prunes or orders terms.
     pub(crate) fn selects(&self) -> bool {
+        self.prunes() || self.order != Order::Count
+    }
+
+    pub(crate) fn prunes(&self) -> bool {
         let plain = Self::default();
-        (self.min_count, self.min_df, self.max_df, self.max_features, self.order)
-            != (plain.min_count, plain.min_df, plain.max_df, plain.max_features, plain.order)
+        (self.min_count, self.min_df, self.max_df, self.max_features)
+            != (plain.min_count, plain.min_df, plain.max_df, plain.max_features)
+    }
+
+    /// Whether the ids depend on which terms came first.
+    pub(super) fn goes_by_first(&self) -> bool {
+        self.order == Order::First || self.ties == Some(Ties::First)
+    }
+
+    /// Whether a vocabulary alone tells all that was counted for it.
+    pub(crate) fn loses_nothing(&self) -> bool {
+        !self.prunes() && (self.order == Order::First || !self.goes_by_first())
     }
 }

@@ -1,32 +1,74 @@
 //! Finishes a fit: prunes the counts and gives the ids.
 
+use std::borrow::Cow;
+use std::ops::RangeInclusive;
+
 use textmill_kernels::append;
 
-use super::merge::Counts;
-use super::{Fit, Order, Ties, Vocab};
+use super::{Counts, Fit, Order, TermCount, Ties, Vocab};
 use crate::buffers::UNKNOWN;
 use crate::error::require;
 use crate::{Error, Result, Run};
 
-/// The vocabulary, and the id in it of each counted term, or [`UNKNOWN`].
+/// Which terms may get an id.
+pub(super) struct Sieve<'a> {
+    fit: &'a Fit<'a>,
+    specials: &'a [String],
+    documents: RangeInclusive<f64>,
+}
+
+impl<'a> Sieve<'a> {
+    pub fn new(fit: &'a Fit<'a>, specials: &'a [String], documents: u64) -> Result<Self> {
+        let (fewest, most) = (fit.options.min_df.of(documents), fit.options.max_df.of(documents));
+        require!(
+            fewest <= most || fit.options.keep_counts,
+            "`min_df` asks for more documents ({fewest}) than `max_df` allows ({most})"
+        );
+        Ok(Self { fit, specials, documents: fewest..=most })
+    }
+
+    pub fn limit(&self) -> Option<usize> {
+        self.fit.options.max_features
+    }
+
+    #[inline]
+    fn passes(&self, term: &str, TermCount { count, documents, .. }: TermCount) -> bool {
+        count >= self.fit.options.min_count
+            && self.documents.contains(&(documents as f64))
+            && !self.specials.iter().any(|special| special == term)
+    }
+
+    /// For a term that passes, a number that is least for those that `max_features` keeps. `place`
+    /// orders terms by their bytes.
+    pub fn standing(&self, term: &str, sum: TermCount, place: u64) -> Option<u128> {
+        let count = if self.fit.counts_once { sum.documents } else { sum.count };
+        let tie = sum.first.filter(|_| self.fit.options.ties == Some(Ties::First)).unwrap_or(place);
+        self.passes(term, sum).then_some(u128::from(!count) << 64 | u128::from(tie))
+    }
+}
+
+/// The vocabulary, and the id in it of each counted term, or [`UNKNOWN`]. The terms of `earlier`
+/// keep their ids, whatever their counts.
 pub(super) fn select(
-    counted: Counts,
-    fit: &Fit,
-    specials: &[String],
-    documents: u64,
+    counted: Cow<Counts>,
+    sieve: &Sieve,
+    earlier: Option<&Vocab>,
     run: &Run,
 ) -> Result<(Vocab, Vec<u32>)> {
-    let kept = choose(&counted, fit, specials, documents, run)?;
+    let (mut kept, specials) = (choose(&counted, sieve, run)?, sieve.specials);
+    if let Some(earlier) = earlier {
+        kept = after(earlier, &counted, kept, sieve)?;
+    }
     let mut ids = vec![UNKNOWN; counted.terms.len()];
     for (id, &term) in (specials.len() as u32..).zip(&kept) {
         ids[term as usize] = id;
     }
 
-    let Counts { terms, counts, document_counts, firsts } = counted;
-    drop(firsts);
-    if specials.is_empty() && kept.len() == terms.len() && kept.is_sorted() {
+    if specials.is_empty() && kept.len() == counted.len() && kept.is_sorted() {
+        let Counts { terms, counts, document_counts, .. } = counted.into_owned();
         return Ok((Vocab { tokens: terms, counts, document_counts, ..Vocab::default() }, ids));
     }
+    let Counts { terms, counts, document_counts, .. } = &*counted;
     let mut vocab = Vocab {
         tokens: specials.iter().collect(),
         counts: vec![0; specials.len()],
@@ -36,7 +78,7 @@ pub(super) fn select(
     };
     let gather = |kept: &[u32]| {
         let pick = |column: &[u64]| kept.iter().map(|&term| column[term as usize]).collect();
-        Ok((terms.gather(kept), [pick(&counts), pick(&document_counts)]))
+        Ok((terms.gather(kept), [pick(counts), pick(document_counts)]))
     };
     run.map("numbering", kept.chunks(1 << 14), gather, |(tokens, columns): (_, [Vec<u64>; 2])| {
         vocab.tokens.append(&tokens);
@@ -47,27 +89,35 @@ pub(super) fn select(
     Ok((vocab, ids))
 }
 
+/// The indices of the terms of `earlier` in its order, and then of as many of `chosen` as may be added.
+fn after(earlier: &Vocab, counted: &Counts, chosen: Vec<u32>, sieve: &Sieve) -> Result<Vec<u32>> {
+    let (specials, mut old) = (sieve.specials.len(), vec![UNKNOWN; earlier.len()]);
+    for (index, term) in (0..).zip(counted.terms.iter()) {
+        earlier.get(term).inspect(|&id| old[id as usize] = index);
+    }
+    let mut kept = old.split_off(specials.min(old.len()));
+    require!(!kept.contains(&UNKNOWN), "this model's vocabulary holds terms that its counts lack");
+    let mut new = chosen;
+    new.retain(|&term| earlier.get(&counted.terms[term as usize]).is_none());
+    let free = sieve.limit().map_or(usize::MAX, |limit| limit.saturating_sub(kept.len()));
+    if free < new.len() {
+        let standing = |&term: &u32| {
+            sieve.standing(&counted.terms[term as usize], counted.get(term as usize), term.into())
+        };
+        let first_out = *Vec::from_iter(new.iter().map(standing)).select_nth_unstable(free).1;
+        new.retain(|term| standing(term) < first_out);
+    }
+    kept.extend(new);
+    Ok(kept)
+}
+
 /// The indices of the terms to keep, in id order.
-fn choose(
-    counted: &Counts,
-    fit: &Fit,
-    specials: &[String],
-    documents: u64,
-    run: &Run,
-) -> Result<Vec<u32>> {
-    let options = fit.options;
-    let (fewest, most) = (options.min_df.of(documents), options.max_df.of(documents));
-    require!(
-        fewest <= most,
-        "`min_df` asks for more documents ({fewest}) than `max_df` allows ({most})"
-    );
-    let passes = |&term: &u32| {
-        counted.counts[term as usize] >= options.min_count
-            && (fewest..=most).contains(&(counted.document_counts[term as usize] as f64))
-            && !specials.iter().any(|special| *special == counted.terms[term as usize])
-    };
-    let mut kept: Vec<u32> = (0..counted.terms.len() as u32).filter(passes).collect();
-    if kept.is_empty() {
+fn choose(counted: &Counts, sieve: &Sieve, run: &Run) -> Result<Vec<u32>> {
+    let (fit, options) = (sieve.fit, sieve.fit.options);
+    let passing = (0..).zip(counted.iter()).filter(|(_, (term, count))| sieve.passes(term, *count));
+    let mut kept: Vec<u32> = passing.map(|(index, _)| index).collect();
+    // A model that keeps its counts may yet get terms from more documents.
+    if kept.is_empty() && !options.keep_counts {
         return Err(Error::NoTerms(match options.min_count {
             ..=1 => "no term is left; lower `min_df`, or raise `max_df`".into(),
             least => {

@@ -1,5 +1,6 @@
 //! How a job runs: its threads, its progress, how it is stopped, and what it reports.
 
+mod memory;
 mod parallel;
 mod spare;
 mod summary;
@@ -7,11 +8,12 @@ mod team;
 
 use std::fmt;
 use std::num::NonZero;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
+pub use memory::parse_memory;
 pub(crate) use spare::Spare;
 pub use summary::Summary;
 pub(crate) use team::{Counter, Member};
@@ -67,6 +69,9 @@ type Watcher<'a> = Box<dyn Fn(Progress) -> Result<()> + Send + Sync + 'a>;
 /// ```
 pub struct Run<'a> {
     threads: usize,
+    memory: Option<usize>,
+    /// The bytes of the largest batch of documents so far.
+    largest_batch: AtomicUsize,
     watcher: Option<Watcher<'a>>,
     owner: ThreadId,
     stopped: AtomicBool,
@@ -101,6 +106,8 @@ impl<'a> Run<'a> {
             State { progress, stage_start: now, last_tick: now, summary: Summary::default() };
         Self {
             threads: 0,
+            memory: None,
+            largest_batch: AtomicUsize::new(0),
             watcher: None,
             owner: thread::current().id(),
             stopped: AtomicBool::new(false),
@@ -108,7 +115,8 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// Uses at most this many threads, and never more than 256. 0 means all cores.
+    /// Uses at most this many threads, and never more than 256 or one for each 64 MiB of the
+    /// memory budget. 0 means all cores.
     pub fn with_threads(self, threads: usize) -> Self {
         Self { threads, ..self }
     }
@@ -133,7 +141,9 @@ impl<'a> Run<'a> {
         // Asking takes as long as a small job.
         static CORES: LazyLock<usize> =
             LazyLock::new(|| thread::available_parallelism().map_or(1, NonZero::get));
-        if self.threads == 0 { *CORES } else { self.threads }.min(256)
+        if self.threads == 0 { *CORES } else { self.threads }
+            .min(256)
+            .min(self.affordable_threads())
     }
 
     /// Fails if the job should stop. Long loops call this every millisecond or so.

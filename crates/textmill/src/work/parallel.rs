@@ -51,7 +51,7 @@ impl Run<'_> {
                 let (mut sent, mut done, mut early) = (0, 0, BTreeMap::new());
                 loop {
                     self.check()?;
-                    if sent - done < 8 + 2 * threads
+                    if sent - done < (8 + 2 * threads).min(self.affordable_batches())
                         && let Some(item) = items.next()
                     {
                         queue.push((sent, item?));

@@ -101,7 +101,8 @@ fn count_words(
     Letters::bytes().pieces.into_iter().for_each(|piece| _ = pieces.of(piece));
     let untrained = recipe.json(&Pieces::Bpe { pieces: pieces.pieces, merges: Vec::new() });
     let model = Subwords::unloaded(untrained).model()?.expect("it is no list");
-    let (words, counts) = Tokenizer::for_words_of(model)?.count(documents, run)?;
+    let rules = crate::vocab::TermRules::for_tokens(&Tokenizer::for_words_of(model)?);
+    let crate::Counts { terms: words, counts, .. } = rules.count(documents, run)?;
     match words.is_empty() {
         true => Err(Error::NoTerms("there is no text to learn subwords from".into())),
         false => Ok(Words { words, counts }),
