@@ -65,7 +65,7 @@ impl Classifier {
             Some(Unpruned { counts, by_class }) => {
                 (Cow::Borrowed(counts), &counts.terms, by_class, bayes)
             }
-            None => (self.vectorizer.counts(), self.vocab().tokens(), &bayes.counts, bayes),
+            None => (self.vectorizer.vocab_counts(), self.vocab().tokens(), &bayes.counts, bayes),
         })
     }
 

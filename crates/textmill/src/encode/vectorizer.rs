@@ -288,6 +288,11 @@ impl Vectorizer {
         self.lexicon.all_counts(self.is_fixed, [self.documents, self.terms])
     }
 
+    /// The counts of the vocabulary's own terms, whether or not it was given.
+    pub(crate) fn vocab_counts(&self) -> Cow<'_, Counts> {
+        self.lexicon.all_counts(false, [self.documents, self.terms])
+    }
+
     pub(crate) fn store<'a>(&'a self, file: &mut Writer<'a>) {
         file.set("options", &self.options);
         file.set("fixed_vocabulary", self.is_fixed);
