@@ -8,10 +8,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-from . import counting, languages, models, subwords, vectors
+from . import counting, languages, models, spark, subwords, vectors
 from .rows import Entry, Job, Measure, Row
 
-ROWS = counting.ROWS | vectors.ROWS | languages.ROWS | subwords.ROWS | models.ROWS
+ROWS = counting.ROWS | vectors.ROWS | languages.ROWS | subwords.ROWS | models.ROWS | spark.ROWS
 
 
 def jobs(row: Row) -> dict[str, Job]:

@@ -101,7 +101,7 @@ def html_to_text(make: Callable[[], Callable[[str], str]]) -> Job:
     return job
 
 
-def tfidf(**options: bool) -> Job:
+def tfidf(**options: Any) -> Job:
     def job(path: Path) -> Measure:
         from textmill import Tokenizer, Vectorizer
 

@@ -12,7 +12,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from .corpora import CACHE, corpus, data, lines
+from .corpora import CACHE, corpus, data, lines, reviews
 from .rows import BUILT, Entry, Job, Measure, Peer, Row, timed
 
 WIKI_RAW = corpus("wiki-raw", lambda: lines(data("wiki-raw.txt")))
@@ -99,7 +99,7 @@ def encoding(title: str, name: str, source: Callable[[bool], Path], **targets: f
 
 def compression(model: Path) -> list[float]:
     """100 ln(bytes a token) on film reviews, which no model has seen. One point is one percent."""
-    texts = [line.split("\t", 1)[1] for line in lines(data("labelled/imdb-test.tsv"))[::10]]
+    texts = [text.replace("<br />", " ") for text in reviews()[::20]]
     if model.suffix == ".model":
         rows = import_module("sentencepiece").SentencePieceProcessor(str(model)).encode(texts)
     else:

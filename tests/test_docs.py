@@ -80,4 +80,16 @@ def test_manual_examples(page, tmp_path, monkeypatch):
         for line, expected in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
             shell = ["bash", "-o", "pipefail", "-c", line]
             assert subprocess.check_output(shell, encoding="utf-8") == expected, line
-    run_doctest("\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)), page.name)
+    examples = "\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL))
+    (run_with_torch if page.stem == "pytorch" else run_doctest)(examples, page.name)
+
+
+def run_with_torch(text, name):
+    """PyPI's PyTorch brings gigabytes for GPUs, so it may live in another interpreter."""
+    if "TORCH_PYTHON" not in os.environ:
+        pytest.importorskip("torch", reason="TORCH_PYTHON names no Python that has PyTorch")
+    Path(name).write_text(text, "utf-8")
+    Path("textmill").symlink_to(Path(tm.__file__).parent)
+    subprocess.run(
+        [os.environ.get("TORCH_PYTHON", sys.executable), "-m", "doctest", name], check=True
+    )

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from copy import copy
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
@@ -103,7 +104,7 @@ class Classifier(Learned[_core.Classifier]):
                 as_documents(docs), labels, keep_ids, self._resources
             )
         else:
-            first = type(self)(**self.get_params(deep=False) | {"keep_counts": True, "folds": 0})
+            first = copy(self).set_params(keep_counts=True, folds=0)
             tokenizer, keywords, _ = first._arguments("initial")
             if not tokenizer.is_fitted():
                 raise ValueError("`phrases` cannot be learned in parts; give a list of them")

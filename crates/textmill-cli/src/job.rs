@@ -1,7 +1,7 @@
 //! What every verb shares: threads, the progress bar and the closing words.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::parser::ValueSource;
@@ -9,7 +9,7 @@ use clap::{ArgMatches, Args, Command};
 use indicatif::{ProgressBar, ProgressStyle};
 use textmill::{Error, Progress, Result, Run, Tokenizer};
 
-use crate::files::is_closed_pipe;
+use crate::files::{is_closed_pipe, refuse_overlap};
 use crate::messages::with_flags;
 
 /// A job that ends sooner than this shows no bar.
@@ -77,6 +77,25 @@ impl<'a> Job<'a> {
             return Ok(());
         };
         tokenizer.cloned().unwrap_or_default().find_dictionaries(&Vec::from_iter(paths.cloned()))
+    }
+
+    /// Fails if an output would replace a file that an option names, such as a stop list.
+    pub fn protect_option_files(&self) -> Result<()> {
+        const READ: [&str; 9] = [
+            "stop_words",
+            "lemmatize",
+            "phrases",
+            "dictionary",
+            "user_words",
+            "subwords",
+            "vocabulary",
+            "initial",
+            "vectors",
+        ];
+        let paths =
+            |id| self.matches.try_get_raw(id).ok().flatten().into_iter().flatten().map(Path::new);
+        let written = ["output", "save", "feature_names"].into_iter().flat_map(paths);
+        refuse_overlap(READ.into_iter().flat_map(paths), &Vec::from_iter(written))
     }
 
     /// Adds a line to the summary.

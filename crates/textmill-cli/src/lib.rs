@@ -50,6 +50,6 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
             }
         };
     let job = Job::new(&matches, cli.threads, cli.memory, cli.quiet);
-    let outcome = cli.verb.run(&job);
+    let outcome = job.protect_option_files().and_then(|()| cli.verb.run(&job));
     job.report(outcome)
 }

@@ -176,5 +176,11 @@ fn lists<'py>(py: Python<'py>, tokens: &Strings, rows: &Ragged) -> PyResult<List
         py.check_signals()
             .and_then(|()| PyList::new(py, row.iter().map(|&id| &tokens[id as usize])))
     };
-    rows.iter().map(list).collect()
+    // These lists hold no cycles, and the collector would walk them again and again as they pile up.
+    let collector = py.import("gc")?;
+    let was_on = rows.len() > 1000 && collector.call_method0("isenabled")?.is_truthy()?;
+    was_on.then(|| collector.call_method0("disable")).transpose()?;
+    let lists = rows.iter().map(list).collect();
+    was_on.then(|| collector.call_method0("enable")).transpose()?;
+    lists
 }

@@ -64,10 +64,10 @@ class _Fitting(Stage, Estimator[Any]):
         finally:
             counts.unpersist()
         numbers = [table[name].to_numpy().astype(np.uint64) for name in table.column_names[1:]]
-        arguments = *self.estimator._arguments(), table["term"].to_pylist(), numbers
-        fitted = _core.fit_counts(
-            self._applied._local, *arguments, [documents, occurrences], self.estimator._resources
-        )
+        tokenizer, keywords = self.estimator._arguments()
+        terms, sizes = table["term"].to_pylist(), [documents, occurrences]
+        kind, resources = self._applied._local, self.estimator._resources
+        fitted = _core.fit_counts(kind, tokenizer, keywords, terms, numbers, sizes, resources)
         model = self.estimator._of(fitted)
         return self._applied(model, inputCol=column, outputCol=self.getOutputCol())
 
@@ -78,7 +78,8 @@ class _Fitting(Stage, Estimator[Any]):
     @classmethod
     def _of(cls, contents: bytes) -> Stage:
         keywords = keywords_of(_core.Model.from_bytes(contents[1:]))
-        return cls(**keywords | {"keep_counts": bool(contents[0])})
+        keywords["keep_counts"] = bool(contents[0])
+        return cls(**keywords)
 
 
 class Encoder(_Fitting):

@@ -1,5 +1,6 @@
 //! A file for each verb.
 
+mod completions;
 mod convert;
 mod decode;
 mod embed;
@@ -107,6 +108,10 @@ pub enum Verb {
     /// Check a .tm file, and show what it holds.
     #[command(after_help = "Example:\n  textmill inspect encoder.tm")]
     Inspect(inspect::Inspect),
+
+    /// Write a script that completes verbs and flags in a shell.
+    #[command(after_help = "Example:\n  source <(textmill completions bash)")]
+    Completions(completions::Completions),
 }
 
 impl Verb {
@@ -128,6 +133,7 @@ impl Verb {
             Self::Convert(verb) => verb.run(job),
             Self::Merge(verb) => verb.run(job),
             Self::Inspect(verb) => verb.run(),
+            Self::Completions(verb) => verb.run(),
         }
     }
 }

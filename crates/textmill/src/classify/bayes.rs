@@ -54,7 +54,7 @@ impl Bayes {
                 *log = if count == 0.0 { log_alpha } else { (count + alpha).ln() } - total;
             }
         }
-        let documents = sizes.iter().sum::<u64>() as f64;
+        let documents = sizes.iter().map(|&size| size as f64).sum::<f64>();
         let log_prior = |&size: &u64| match options.class_weight {
             Some(_) if size > 0 => -(classes as f64).ln(),
             _ => (size as f64 / documents).ln(),

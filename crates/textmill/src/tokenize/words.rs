@@ -9,6 +9,7 @@ use icu_segmenter::{WordSegmenter, WordSegmenterBorrowed};
 use textmill_kernels::KeyRules;
 
 use crate::Result;
+use crate::clean::is_unspaced_letter;
 
 static SEGMENTER: LazyLock<WordSegmenterBorrowed> =
     LazyLock::new(|| WordSegmenter::new_dictionary(Default::default()));
@@ -35,6 +36,11 @@ pub(super) fn split(
     for cut in tailored_cuts(text).chain([text.len()]) {
         let mut start = base;
         for end in SEGMENTER.segment_str(&text[base..cut]).skip(1).map(|end| base + end) {
+            // In a Thai, Lao or Burmese word that it does not know, ICU may cut off a mark.
+            if text[end..cut].starts_with(is_attached) && text[..end].ends_with(is_unspaced_letter)
+            {
+                continue;
+            }
             let is_blank = |c: char| c.is_whitespace() || c.is_control();
             let segment = text[start..end].trim_start_matches(is_blank);
             let (from, segment) = (end - segment.len(), segment.trim_end_matches(is_blank));

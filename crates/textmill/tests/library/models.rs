@@ -94,3 +94,31 @@ fn a_newer_file_asks_for_an_upgrade() {
     file[at + key.len()] = b'9';
     assert!(Model::from_bytes(&file).err().unwrap().to_string().contains("upgrade textmill"));
 }
+
+/// A checksum only finds accidents. Numbers that were forged must not cause a panic either.
+#[test]
+fn forged_arrays_give_a_model_or_an_error() {
+    let (texts, run) = (["the red fox"], Run::new().with_threads(1));
+    for name in ["bayes", "bm25", "encoder", "index", "linear"] {
+        let whole = fixture(name);
+        let data = 8 + u64::from_le_bytes(whole[..8].try_into().unwrap()) as usize;
+        for start in (data..whole.len() - 16).step_by(4) {
+            let mut file = whole.clone();
+            file[start..start + 8].fill(0xFF);
+            let (body, checksum) = file.split_last_chunk_mut().unwrap();
+            *checksum = xxhash_rust::xxh3::xxh3_64(body).to_le_bytes();
+            let Ok(model) = Model::from_bytes(&file) else { continue };
+            let _ = Model::merge(&[model.clone(), model.clone()], true, &run);
+            let rows = match model {
+                Model::Classifier(it) => it.predict(&texts, &run).map(|rows| rows.len()),
+                Model::Vectorizer(it) => it.transform(&texts, &run).map(|matrix| matrix.rows()),
+                Model::Encoder(it) => it.transform(&texts, &run).map(|rows| rows.len()),
+                Model::Index(it) => {
+                    it.search(&texts, &Default::default(), &run).map(|hits| hits.len())
+                }
+                _ => unreachable!(),
+            };
+            assert_eq!(rows.unwrap(), 1, "{name} at {start}");
+        }
+    }
+}

@@ -112,3 +112,11 @@ proptest! {
         prop_assert_eq!(tokens(&tokenizer, &text).concat(), text);
     }
 }
+
+#[test]
+fn unknown_words_of_unspaced_scripts_keep_their_marks() {
+    for text in ["ฮิวจ์แจ็กแมนเล่นเป็นวูล์ฟเวอรีน", "ຟຣັງຊົວສ໌"]
+    {
+        assert_eq!(tokens(&textmill::Tokenizer::default(), text).concat(), text);
+    }
+}
