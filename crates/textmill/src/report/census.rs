@@ -6,7 +6,8 @@
 use serde::Serialize;
 
 use super::duplicates::{DuplicateFinder, Duplicates, Empties};
-use super::grams::{self, Gram, GramCounter};
+use super::frequent::TABLE_BYTES;
+use super::grams::{Gram, GramCounter};
 use super::lengths::{LengthCounter, Lengths};
 use super::sample::Sample;
 use super::steps::Steps;
@@ -162,11 +163,11 @@ impl Counters {
 
         for (at, row) in rows.iter().enumerate() {
             self.lengths.add(row.len());
-            match row {
-                [] => self.empty.add(&batch, at),
-                _ => self.duplicates.add(row, &batch, at),
+            if row.is_empty() {
+                self.empty.add(&batch, at);
             }
         }
+        self.duplicates.add(&rows, &batch);
         self.bigrams.add(&rows, run)?;
         self.trigrams.add(&rows, run)?;
         self.documents += rows.len() as u64;
@@ -178,7 +179,7 @@ impl Counters {
     /// About what the pass holds. Each thread's own table is at most as large as the index.
     fn bytes(&self) -> usize {
         let tokens = self.tokens.text().len() + 32 * self.tokens.len();
-        let tables = (1 + self.ids.len()) * self.index.bytes() + 2 * grams::TABLE_BYTES;
+        let tables = (1 + self.ids.len()) * self.index.bytes() + 3 * TABLE_BYTES;
         tokens + tables + self.duplicates.bytes() + size_of_val(&self.guesses[..])
     }
 }

@@ -1,15 +1,14 @@
 //! Documents that add nothing: empty ones, and those whose tokens repeat an earlier one's.
 
-use std::collections::hash_map::Entry;
+use std::cmp::Reverse;
 
-use foldhash::HashMap;
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::leaders::Leaders;
+use super::frequent::{Frequent, Leader};
 use super::sample::strings_of;
 use super::{EXAMPLES, shortened};
-use crate::Batch;
+use crate::{Batch, Ragged};
 
 /// A document's number, from 0, and how it starts.
 #[derive(Serialize)]
@@ -48,51 +47,55 @@ impl Empties {
 #[derive(Serialize)]
 pub(super) struct Duplicates {
     /// The first of its kind is not counted.
-    documents: u64,
+    documents: usize,
     /// The documents that are repeated most.
     examples: Vec<Repeated>,
 }
 
 #[derive(Serialize)]
 struct Repeated {
-    first: u64,
-    count: u32,
+    first: usize,
+    count: usize,
     /// That of one of the copies.
     text: String,
 }
 
 #[derive(Default)]
 pub(super) struct DuplicateFinder {
-    /// From a hash of the tokens to the first document. In halves, it needs no padding.
-    firsts: HashMap<[u32; 2], u32>,
-    /// How often each first document has occurred, if more than once.
-    counts: HashMap<u32, u32>,
-    leaders: Leaders<String, EXAMPLES>,
-    documents: u64,
+    /// Of each document's tokens, or 0 if it has none.
+    hashes: Vec<u64>,
+    repeated: Frequent<String, EXAMPLES>,
 }
 
 impl DuplicateFinder {
-    pub fn add(&mut self, row: &[u32], batch: &Batch, at: usize) {
-        match self.firsts.entry(bytemuck::cast(xxh3_64(bytemuck::cast_slice(row)))) {
-            Entry::Vacant(entry) => _ = entry.insert(batch.first_document as u32 + at as u32),
-            Entry::Occupied(first) => {
-                let count = self.counts.entry(*first.get()).or_insert(1);
-                *count += 1;
-                self.documents += 1;
-                self.leaders.offer(u64::from(*first.get()), *count, || opening(batch, at));
-            }
+    pub fn add(&mut self, rows: &Ragged, batch: &Batch) {
+        let known = self.hashes.len();
+        self.hashes.extend(rows.iter().map(|row| {
+            let hash = if row.is_empty() { 0 } else { xxh3_64(bytemuck::cast_slice(row)) };
+            self.repeated.prefetch(hash);
+            hash
+        }));
+        for (at, &hash) in self.hashes[known..].iter().enumerate().filter(|(_, hash)| **hash != 0) {
+            self.repeated.add(hash, || opening(batch, at));
         }
     }
 
-    /// While a table grows, it is there twice.
     pub fn bytes(&self) -> usize {
-        24 * (self.firsts.capacity() + self.counts.capacity())
+        size_of_val(&self.hashes[..])
     }
 
     pub fn finish(self) -> Duplicates {
-        let leaders = self.leaders.all.into_iter();
-        let examples =
-            leaders.map(|it| Repeated { first: it.key, count: it.count, text: it.detail });
-        Duplicates { documents: self.documents, examples: examples.collect() }
+        let mut hashes = self.hashes;
+        let exact = |leader: Leader<String>| {
+            let first = hashes.iter().take_while(|&&hash| hash != leader.hash).count();
+            let count = hashes[first..].iter().filter(|&&hash| hash == leader.hash).count();
+            Repeated { first, count, text: leader.detail }
+        };
+        let mut examples = Vec::from_iter(self.repeated.leaders.into_iter().map(exact));
+        examples.sort_by_key(|it| (Reverse(it.count), it.first));
+
+        hashes.sort_unstable();
+        let documents = hashes.array_windows().filter(|[a, b]| a == b && *a != 0).count();
+        Duplicates { documents, examples }
     }
 }

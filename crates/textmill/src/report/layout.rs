@@ -2,20 +2,21 @@
 //!
 //! Words start at their first two principal components, which settles the map as a whole. Then, as
 //! in UMAP (McInnes, Healy and Melville, 2018), each is drawn to its neighbours and pushed from
-//! random others. The kernel is 1 / (1 + d²), so every processor rounds alike.
+//! random others. The kernel is t-SNE's, 1 / (1 + d²), which every processor rounds alike.
 
 use crate::random::{Random, below};
 use crate::vectors::unit;
 use crate::{Result, Run, Vectors};
 
 const POWER_STEPS: usize = 20;
-const EPOCHS: usize = 300;
+const EPOCHS: usize = 500;
 /// The random words that push a word each time that a neighbour draws it.
 const PUSHES: usize = 8;
 /// The width of the map at the start, in units of the kernel.
 const START_WIDTH: f32 = 20.0;
-/// No step moves a word further than this along an axis.
-const LONGEST_STEP: f32 = 4.0;
+/// The strengths of the two forces in the first epoch. They fade to nothing.
+const PULL: f32 = 4.0;
+const PUSH: f32 = 16.0;
 
 type Place = [f32; 2];
 
@@ -36,14 +37,14 @@ pub(super) fn lay_out(
         run.check()?;
         let rate = 1.0 - epoch as f32 / EPOCHS as f32;
         for (word, nearest) in neighbours.iter().enumerate().filter(|(_, it)| !it.is_empty()) {
-            // The lower of two draws favours the nearer neighbours.
-            let rank = below(random.next().min(random.next()), nearest.len());
+            // The lowest of three draws favours the nearer neighbours.
+            let rank = below(random.next().min(random.next()).min(random.next()), nearest.len());
             let neighbour = nearest[rank].0 as usize;
-            let pull = step(places[word], places[neighbour], |squared| -2.0 / (1.0 + squared));
+            let pull = step(places[word], places[neighbour], |kernel| -PULL * kernel);
             let mut sum = pull;
             for _ in 0..PUSHES {
                 let other = places[below(random.next(), places.len())];
-                let push = step(places[word], other, |it| 2.0 / ((0.01 + it) * (1.0 + it)));
+                let push = step(places[word], other, |kernel| PUSH * kernel * kernel);
                 sum = [sum[0] + push[0], sum[1] + push[1]];
             }
             for axis in 0..2 {
@@ -56,12 +57,12 @@ pub(super) fn lay_out(
     Ok(places)
 }
 
-/// How `place` moves away from `other`, under a force that goes by their squared distance.
+/// How `place` moves away from `other`, under a force that goes by the kernel.
 #[inline]
 fn step(place: Place, other: Place, force: impl Fn(f32) -> f32) -> Place {
     let [x, y] = [place[0] - other[0], place[1] - other[1]];
-    let force = force(x * x + y * y);
-    [x, y].map(|it| (it * force).clamp(-LONGEST_STEP, LONGEST_STEP))
+    let force = force(1.0 / (1.0 + x * x + y * y));
+    [x * force, y * force]
 }
 
 /// Of the first words' directions, by power iteration. The scale of each axis is arbitrary.

@@ -6,9 +6,9 @@
 mod census;
 mod classes;
 mod duplicates;
+mod frequent;
 mod grams;
 mod layout;
-mod leaders;
 mod lengths;
 mod page;
 mod sample;

@@ -56,7 +56,7 @@ proptest! {
     }
 }
 
-/// Twice as many distinct bigrams as the table holds, and one that is rare until the end.
+/// Four times as many distinct bigrams as the table holds, and one that is rare until the end.
 #[test]
 fn an_ngram_that_was_crowded_out_has_bounds_that_hold_at_any_thread_count() {
     let row = |first| (0..1000).map(|second| format!("a{first} b{second} ")).collect::<String>();

@@ -24,17 +24,17 @@ function corpusSection(corpus) {
       panel("bigrams", "Commonest bigrams", grams(corpus.bigrams)),
       panel("trigrams", "Commonest trigrams", grams(corpus.trigrams)),
       unknown && panel("unknown", "Commonest unknown tokens", counts(unknown.commonest),
-        note(`The model lacks ${number(unknown.distinct)} of the distinct tokens; in all, ${number(unknown.tokens)}.`)),
+        note(`In all: ${number(unknown.tokens)}. Distinct: ${number(unknown.distinct)}.`)),
     ),
     row(
       panel("empty", `Empty ${noun.toLowerCase()}s`,
         note(`Blank: ${number(empty.blank)}. With text but no token: ${number(empty.documents - empty.blank)}.`),
         empty.examples.length > 0 &&
-          table(["#Row", "Text"], empty.examples.map((it) => [number(it.document), quoted(it.text)]))),
+          table(["#Row", "Text"], empty.examples.map((it) => [String(it.document), quoted(it.text)]))),
       panel("duplicates", `Duplicate ${noun.toLowerCase()}s`,
         note(`${percent(duplicates.documents, documents)} have the same tokens as an earlier one. Rows count from 0.`),
         duplicates.examples.length > 0 && table(["#First row", "#Times", "Text"],
-          duplicates.examples.map((it) => [number(it.first), number(it.count), quoted(it.text)]))),
+          duplicates.examples.map((it) => [String(it.first), number(it.count), quoted(it.text)]))),
     ),
   );
 }

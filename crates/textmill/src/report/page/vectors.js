@@ -42,7 +42,9 @@ function wordMap({ words, places, neighbours }) {
   function show(word) {
     answer.replaceChildren(table(["Neighbour", "#Cosine"], neighbours[word].map(([at, cosine]) => [link(at), cosine.toFixed(3)])));
     chosen = [word, ...neighbours[word].map(([at]) => at).filter((at) => at < places.length)];
-    zoom(...places[word].map((it) => [it - 0.08, it + 0.08]));
+    const distances = chosen.flatMap((at) => places[at].map((it, axis) => Math.abs(it - places[word][axis])));
+    const reach = Math.max(0.08, 1.2 * Math.max(...distances));
+    zoom(...places[word].map((it) => [Math.max(it - reach, EDGES[0]), Math.min(it + reach, EDGES[1])]));
   }
 
   function choose(word) {
@@ -84,7 +86,8 @@ function wordMap({ words, places, neighbours }) {
       const [left, right] = [x + 4 * unit, x + 10 * unit + ctx.measureText(words[word]).width];
       const isFree = (middle) => !labels.some((it) => it.left < right && left < it.right && Math.abs(it.middle - middle) < 15 * unit);
       const middle = (isChosen ? [0, -1, 1, -2, 2] : [0]).map((lines) => y + 16 * unit * lines).find(isFree);
-      if (middle === undefined || right > bbox.left + bbox.width) continue;
+      const fits = right < bbox.left + bbox.width && Math.abs(middle - bbox.top - bbox.height / 2) < bbox.height / 2 - 6 * unit;
+      if (middle === undefined || !(fits || isChosen)) continue;
       labels.push({ word, left, right, middle });
       ctx.fillStyle = isChosen ? orange : ink;
       ctx.strokeText(words[word], left, middle);
