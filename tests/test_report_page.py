@@ -31,7 +31,8 @@ def browser():
 @pytest.fixture
 def show(browser, tmp_path):
     """Opens a page. Afterwards it must have raised no error and asked for nothing but itself."""
-    context, path, requests, errors = browser.new_context(offline=True), tmp_path / "r.html", [], []
+    context = browser.new_context(offline=True, viewport={"width": 1200, "height": 900})
+    path, requests, errors = tmp_path / "r.html", [], []
     page = context.new_page()
     page.on("request", lambda request: requests.append(request.url))
     page.on("pageerror", lambda error: errors.append(error))
@@ -57,7 +58,7 @@ def cells(page, name):
     return page.locator(f"#{name} .scroll tbody tr").evaluate_all(script)
 
 
-def wait_for_ink(page, name):
+def wait_for_ink(page, name, least=20):
     """The series is the only thing in blue."""
     page.wait_for_selector(f"#{name} canvas")
     script = """async canvas => {
@@ -65,7 +66,7 @@ def wait_for_ink(page, name):
         const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
         return data.filter((blue, at) => at % 4 == 2 && blue > data[at - 2] + 100).length;
     }"""
-    assert page.locator(f"#{name} canvas").evaluate(script) > 20
+    assert page.locator(f"#{name} canvas").evaluate(script) > least
 
 
 def test_a_corpus_page_shows_its_numbers(show):
@@ -125,6 +126,35 @@ def test_the_search_box_finds_neighbours(show):
     assert shows(model.vectors_.most_similar("cat")[0][0])
     box.fill("fis")
     expect(page.locator("#neighbours")).to_have_text("This word is not on the map.fish")
+
+
+def test_the_map_can_be_zoomed_and_clicked(show):
+    report = tm.report(tm.Vectors(["left", "right", "up", "down"], np.eye(4)))
+    page = show(report.html)
+    wait_for_ink(page, "map", least=2)
+    area, canvas = page.locator(".u-over").bounding_box(), page.locator("canvas")
+
+    def spot(x, y):
+        left, top = (x + 0.04) / 1.08, (1.04 - y) / 1.08
+        return area["x"] + left * area["width"], area["y"] + top * area["height"]
+
+    def picture():
+        return canvas.evaluate("canvas => canvas.toDataURL()")
+
+    whole = picture()
+    page.mouse.move(*spot(0.2, 0.2))
+    page.mouse.down()
+    page.mouse.move(*spot(0.6, 0.6), steps=3)
+    page.mouse.up()
+    assert picture() != whole
+    page.mouse.dblclick(*spot(-0.03, -0.03))
+    assert picture() == whole
+
+    found = report.figures["vectors"]
+    place, word = min(zip(found["places"], found["words"], strict=True))
+    x, y = spot(*place)
+    page.mouse.click(x + 10, y)
+    expect(page.get_by_role("searchbox")).to_have_value(word)
 
 
 @pytest.mark.parametrize("in_notebook", [False, True])
