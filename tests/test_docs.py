@@ -40,7 +40,9 @@ def test_signatures_have_the_librarys_options(name):
         "initial",
         "batch_size",
     }
-    extra = (extra | {"positive", "negative", "query", "vectors"}) - DEFAULTS[name].keys()
+    extra = (extra | {"positive", "negative", "query", "vectors", "model", "labels"}) - DEFAULTS[
+        name
+    ].keys()
     defaults = {key: it.default for key, it in parameters if key not in extra}
     assert as_json(defaults) == as_json(DEFAULTS[name])
 

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from ._merge import merge
     from ._progress import show_progress
     from ._ragged import Ragged
+    from ._report import Report, report
     from ._subwords import train_subwords
     from ._summary import Summary
     from ._tokenizer import Tokenizer, stop_words
@@ -37,6 +38,7 @@ __all__ = [
     "NotFittedError",
     "Ragged",
     "Reader",
+    "Report",
     "Summary",
     "Tokenizer",
     "Vectorizer",
@@ -47,6 +49,7 @@ __all__ = [
     "load",
     "merge",
     "read",
+    "report",
     "show_progress",
     "stop_words",
     "train_subwords",

@@ -22,7 +22,7 @@ pub struct Classifier(pub Arc<textmill::Classifier>);
 type Ranked = Vec<(usize, f64)>;
 
 /// `labels` is a list or, for a reader, the name of their column or `None`.
-fn examples(docs: &Bound<PyAny>, labels: &Bound<PyAny>) -> PyResult<Examples<'static>> {
+pub fn examples(docs: &Bound<PyAny>, labels: &Bound<PyAny>) -> PyResult<Examples<'static>> {
     if let Ok(labels) = labels.cast::<PyList>() {
         let labels = labels.iter().map(|it| label(&it)).collect::<PyResult<_>>()?;
         return Ok(Examples::with_gaps(documents(docs)?, labels));
@@ -166,7 +166,7 @@ impl Classifier {
 }
 
 /// The documents to classify. Those of files lose their `__label__` words, as in training.
-fn texts(docs: &Bound<PyAny>) -> PyResult<textmill::Documents<'static>> {
+pub fn texts(docs: &Bound<PyAny>) -> PyResult<textmill::Documents<'static>> {
     match docs.cast::<Reader>() {
         Ok(reader) => Ok(reader.get().0.unlabelled()),
         Err(_) => documents(docs),

@@ -11,6 +11,7 @@ mod job;
 mod model;
 mod options;
 mod pairs;
+mod report;
 mod subwords;
 mod tokenizer;
 mod vectorizer;
@@ -35,6 +36,7 @@ mod _core {
         model::Model,
         options::defaults,
         pairs::Pairs,
+        report::Report,
         subwords::Subwords,
         tokenizer::{CharSet, Tokenizer, stop_words},
         vectorizer::{Vectorizer, weigh},

@@ -19,7 +19,7 @@ use crate::vectors::Vectors;
 use crate::vocab::Vocab;
 
 #[pyclass(frozen, subclass, module = "textmill._core")]
-pub struct Model(textmill::Model);
+pub struct Model(pub textmill::Model);
 
 impl Model {
     /// The subclass for this kind of model.

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 use textmill::{
     ClassifierOptions, EmbedOptions, EncoderOptions, HitOptions, IndexOptions, PairOptions,
-    ReadOptions, SearchOptions, SubwordOptions, TokenizerOptions, VectorizerOptions,
+    ReadOptions, ReportOptions, SearchOptions, SubwordOptions, TokenizerOptions, VectorizerOptions,
 };
 
 /// Options from a JSON object of keywords. Those that it lacks keep their defaults.
@@ -55,7 +55,7 @@ fn for_each_option(options: &mut Value, defaults: &Value, visit: &mut dyn FnMut(
 
 /// Each job's options with their defaults, as JSON. Tests hold the signatures and the docs to it.
 #[pyfunction]
-pub fn defaults() -> [(&'static str, String); 11] {
+pub fn defaults() -> [(&'static str, String); 12] {
     [
         ("read", keywords(&ReadOptions::default())),
         ("Tokenizer", keywords(&TokenizerOptions::default())),
@@ -68,5 +68,6 @@ pub fn defaults() -> [(&'static str, String); 11] {
         ("Classifier", keywords(&ClassifierOptions::default())),
         ("Index", keywords(&IndexOptions::default())),
         ("Index.search", keywords(&HitOptions::default())),
+        ("report", keywords(&ReportOptions::default())),
     ]
 }

@@ -25,6 +25,7 @@
 //! | Train and use word vectors | [`Vectors`] |
 //! | Classify | [`Classifier`] |
 //! | Find documents | [`Index`] |
+//! | See a corpus or a model on one page | [`Report`] |
 //! | Save and load | [`Model`] |
 //! | Threads, progress, cancelling, what was lost | [`Run`] |
 
@@ -42,6 +43,7 @@ mod learn;
 mod model;
 mod options;
 mod random;
+mod report;
 mod search;
 mod tokenize;
 mod update;
@@ -70,6 +72,7 @@ pub use files::Output;
 pub use files::text::as_field;
 pub use learn::{Alphabet, SubwordMethod, SubwordOptions};
 pub use model::Model;
+pub use report::{Report, ReportFormat, ReportInput, ReportOptions};
 pub use search::{HitOptions, Hits, Index, IndexMethod, IndexOptions};
 pub use tokenize::{
     Phrase, PhraseScoring, Preset, PythonAccents, PythonChars, PythonRules, PythonUnit, Source,

@@ -10,7 +10,7 @@ use textmill_kernels::MappedFile;
 use crate::error::require;
 use crate::files::container::{Container, Writer};
 use crate::{
-    Classifier, Encoder, Error, Index, Output, Result, Tokenizer, Vectorizer, Vectors, Vocab,
+    Classifier, Encoder, Error, Index, Output, Result, Run, Tokenizer, Vectorizer, Vectors, Vocab,
 };
 
 /// Anything that a `.tm` file can hold. Clones are cheap.
@@ -57,6 +57,16 @@ impl Model {
     /// As [`Model::load`].
     pub fn load_verified(path: impl AsRef<Path>) -> Result<Self> {
         Self::open(path.as_ref(), true)
+    }
+
+    /// [`Model::load`], or for word vectors in another format, [`Vectors::load`].
+    ///
+    /// # Errors
+    /// As [`Vectors::load`], which also says what is wrong with a model file.
+    pub fn load_or_import(path: impl AsRef<Path>, run: &Run) -> Result<Self> {
+        let path = path.as_ref();
+        let saved = path.is_file().then(|| Self::load(path).ok()).flatten();
+        saved.map_or_else(|| Vectors::load(path, None, run).map(Self::Vectors), Ok)
     }
 
     /// Reads what [`Model::to_bytes`] made.

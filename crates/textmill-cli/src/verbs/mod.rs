@@ -10,6 +10,7 @@ mod inspect;
 mod merge;
 mod pairs;
 mod predict;
+mod report;
 mod search;
 mod similar;
 mod subwords;
@@ -109,6 +110,12 @@ pub enum Verb {
     #[command(after_help = "Example:\n  textmill inspect encoder.tm")]
     Inspect(inspect::Inspect),
 
+    /// Write one HTML page about a corpus, word vectors or a classifier.
+    #[command(
+        after_help = "Examples:\n  textmill report reviews.csv --column text -o report.html\n  textmill report vectors.tm -o map.html\n  textmill report model.tm test.csv --column text --label stars -o scores.html"
+    )]
+    Report(report::Report),
+
     /// Write a script that completes verbs and flags in a shell.
     #[command(after_help = "Example:\n  source <(textmill completions bash)")]
     Completions(completions::Completions),
@@ -133,6 +140,7 @@ impl Verb {
             Self::Convert(verb) => verb.run(job),
             Self::Merge(verb) => verb.run(job),
             Self::Inspect(verb) => verb.run(),
+            Self::Report(verb) => verb.run(job),
             Self::Completions(verb) => verb.run(),
         }
     }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Classifier, MOST_CLASSES, best};
 use crate::error::{excerpt, require};
-use crate::{Examples, Label, Result, Run, as_field};
+use crate::{Examples, Label, Labels, Result, Run, as_field};
 
 /// How good predictions are over all classes.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -107,6 +107,11 @@ impl Classifier {
         let (guesses, labels) = examples.read_labelled(run, |documents| {
             self.collect(documents, run, |guesses, scores| guesses.push(best(scores)))
         })?;
+        self.score(guesses, &labels, run)
+    }
+
+    /// Scores the classes that were predicted for documents with these labels.
+    pub(crate) fn score(&self, guesses: Vec<usize>, labels: &Labels, run: &Run) -> Result<Scores> {
         let known: HashMap<_, _> = self.classes.iter().map(Label::key).zip(0..).collect();
         let mut classes = self.classes.clone();
         let places = Vec::from_iter(labels.classes.iter().map(|label| {

@@ -42,9 +42,7 @@ impl<'a> Examples<'a> {
         job: impl FnOnce(Documents) -> Result<T>,
     ) -> Result<(T, Labels)> {
         let (result, labels, documents) = self.read(false, job)?;
-        let labelled = labels.ids.iter().flatten().count();
-        require!(labelled > 0, "{}", no_labels(documents));
-        run.note(|summary| summary.unlabelled_rows += (documents - labelled) as u64);
+        labels.require_any(documents, run)?;
         Ok((result, labels))
     }
 
@@ -80,6 +78,16 @@ impl<'a> Examples<'a> {
             require!(keeps_all || !labels.is_empty(), "{}", no_labels(documents));
         }
         Ok((result?, Labels::new(&labels), documents))
+    }
+}
+
+impl Labels {
+    /// Fails unless some of so many documents have a label. The summary counts the others.
+    pub(crate) fn require_any(&self, documents: usize, run: &Run) -> Result<()> {
+        let labelled = self.ids.iter().flatten().count();
+        require!(labelled > 0, "{}", no_labels(documents));
+        run.note(|summary| summary.unlabelled_rows += (documents - labelled) as u64);
+        Ok(())
     }
 }
 

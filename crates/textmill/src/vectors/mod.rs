@@ -198,7 +198,7 @@ impl Vectors {
 }
 
 /// `vector` at length 1, or zeros.
-fn unit(vector: &[f32]) -> Vec<f32> {
+pub(crate) fn unit(vector: &[f32]) -> Vec<f32> {
     let length = vector.iter().map(|&value| f64::from(value).powi(2)).sum::<f64>().sqrt();
     vector
         .iter()

@@ -8,6 +8,7 @@ mod languages;
 mod models;
 mod reading;
 mod released;
+mod report;
 mod scanner;
 mod subwords;
 mod tokens;
