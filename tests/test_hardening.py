@@ -22,7 +22,7 @@ def failure(folder, words):
         text=True,
     ) as process:
         try:
-            assert process.wait(timeout=60) in (1, 2)
+            assert process.wait(timeout=30) in (1, 2)
         finally:
             process.kill()
         return process.stderr.read()

@@ -178,7 +178,7 @@ def test_a_novel_from_download_to_vectors(data, tmp_path, command):
     first, second, heading, opening = [line for line in lines if line][:4]
     assert (first, second, heading) == ("坊っちゃん", "夏目 漱石", "一")
     assert opening.startswith("親譲り 無鉄砲 小 供 時 損 し いる")
-    assert not {"ルビ", "傍点", "底本", "字下げ", "青空", "を"} & set(" ".join(lines).split())
+    assert not {"ルビ", "傍点", "底本", "字下げ", "校正", "を"} & set(" ".join(lines).split())
 
     command("vocab", *novel, *text, "--min-count", "5", "--save", "novel.tm", "-o", "vocab.tsv")
     command("pairs", *novel, "--model", "novel.tm", "--window", "5", "-o", "pairs.ctf")

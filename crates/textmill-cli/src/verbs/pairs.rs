@@ -30,6 +30,7 @@ pub struct Pairs {
 
 impl Pairs {
     pub fn run(self, job: &Job) -> Result<()> {
+        self.options.validate()?;
         let saved = self.targets.load(job, "encoder", into_encoder)?;
         let reader = self.input.reader()?;
         let file = self.targets.output_file().filter(|path| path.extension().is_some());

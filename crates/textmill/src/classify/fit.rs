@@ -32,6 +32,7 @@ impl Classifier {
         run: &Run,
     ) -> Result<Self> {
         options.validate(initial)?;
+        options.vectorizer().vocab.resolve(tokenizer)?;
         if !(options.keep_counts && options.prunes()) {
             return Self::fit_part(tokenizer, options, examples, initial, false, run);
         }

@@ -60,6 +60,16 @@ impl PairFormat {
     }
 }
 
+impl PairOptions {
+    /// Checks the options, so that a mistake shows before an encoder is fitted for them.
+    ///
+    /// # Errors
+    /// If one is out of range.
+    pub fn validate(&self) -> Result<()> {
+        check_window(self.window, self.sample)
+    }
+}
+
 /// The (word, target) pairs of a corpus, in its order. It holds the ids, and makes pairs on demand.
 pub struct Pairs {
     windows: Windows,
@@ -81,7 +91,7 @@ impl Encoder {
         options: &PairOptions,
         run: &Run,
     ) -> Result<Pairs> {
-        check_window(options.window, options.sample)?;
+        options.validate()?;
         let chances = keep_chances(self.vocab().counts(), options.sample);
         let mut ids = IdStore::new(run.room() / 4);
         let work = |rows: RowsMut| Ok(marked(self.finish(rows, run).iter()));
