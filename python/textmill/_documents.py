@@ -2,14 +2,24 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, Protocol, TypeAlias
 
 from . import _core
 from ._keywords import to_json
 from ._summary import warn
 
 Path: TypeAlias = str | os.PathLike[str]
-Documents: TypeAlias = Iterable[str | Sequence[str] | None]
+
+
+class _ArrowStream(Protocol):
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
+
+
+class _ArrowArray(Protocol):
+    def __arrow_c_array__(self, requested_schema: Any = None) -> tuple[object, object]: ...
+
+
+Documents: TypeAlias = Iterable[str | Sequence[str] | None] | _ArrowStream | _ArrowArray
 
 
 class Reader:
@@ -20,7 +30,7 @@ class Reader:
         self._core = _core.Reader(paths, keywords)
 
     def __iter__(self) -> Iterator[str]:
-        for texts, hints in self._core.batches():
+        for texts, hints in _core.Batches(self._core):
             warn(hints)
             yield from texts
 
@@ -40,10 +50,10 @@ def read(
     delimiter: str | None = None,
     header: bool | None = None,
     quoting: Literal["double", "none"] | None = None,
-    format: Literal["text", "csv", "tsv", "jsonl"] | None = None,
+    format: Literal["text", "csv", "tsv", "jsonl", "parquet"] | None = None,
     encoding: str = "utf-8",
 ) -> Reader:
-    """The documents in files or folders: plain text, CSV, TSV or JSON Lines, also compressed.
+    """The documents in files or folders: plain text, CSV, TSV, JSON Lines or Parquet.
 
     A document is a row of a table, a line of a file, or a file of a folder, unless `documents` or
     `separator` says otherwise. `column` takes names, or numbers that count from 1. Estimators read
@@ -75,27 +85,47 @@ def as_documents(docs: Any) -> _core.Reader | Iterable[Any]:
             f"the documents are a lone {type(docs).__name__}; give an iterable of texts, such as "
             "[text], or textmill.read(path) for a file"
         )
-    return _values(docs, "documents")
+    column = _column(docs, "documents")
+    return column if _is_arrow(column) else _values(column)
+
+
+def rereadable(docs: Any) -> Any:
+    """`docs`, or a list of them if they may be used up by one reading."""
+    if _is_arrow(docs) and not hasattr(docs, "__len__"):
+        return [doc for batch, _ in _core.Batches(docs) for doc in batch]
+    return list(docs) if isinstance(docs, Iterator) else docs
 
 
 def as_labels(labels: Any) -> list[Any]:
     """`labels` as a list of Python's own values."""
     if isinstance(labels, bytes | Mapping | set | frozenset):
         raise TypeError(f"the labels are a {type(labels).__name__}; give one for each document")
-    return list(_values(labels, "labels"))
+    return list(_values(_column(labels, "labels")))
 
 
-def _values(column: Any, what: str) -> Iterable[Any]:
-    shape: Any = getattr(column, "shape", ())
-    if len(shape) == 2:
-        column = _only_column(column, shape[1], what)
+def _is_arrow(column: Any) -> bool:
+    """Whether `column` holds Arrow arrays, which the extension reads as they are."""
+    if not (hasattr(column, "__arrow_c_stream__") or hasattr(column, "__arrow_c_array__")):
+        return False
+    dtype = getattr(column, "dtype", None)
+    if hasattr(column, "iloc"):  # pandas would convert any other column, and need PyArrow for it.
+        return str(getattr(dtype, "storage", "")).startswith("pyarrow")
+    return type(dtype).__name__ != "Object"  # Polars holds Python's own objects in these.
+
+
+def _values(column: Any) -> Iterable[Any]:
     for method in ("to_pylist", "to_list", "tolist"):
         if hasattr(column, method):
             return list(getattr(column, method)())
     return column  # type: ignore[no-any-return]
 
 
-def _only_column(table: Any, width: int, what: str) -> Any:
+def _column(table: Any, what: str) -> Any:
+    """The only column of a table. Anything else is a column already."""
+    shape: Any = getattr(table, "shape", ())
+    if len(shape) != 2:
+        return table
+    width = shape[1]
     names = list(getattr(table, "column_names", getattr(table, "columns", range(width))))
     if width != 1:
         raise TypeError(f"the {what} are a table with the columns {names}; give one of them")

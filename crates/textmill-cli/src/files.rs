@@ -6,15 +6,17 @@ use std::sync::Arc;
 
 use clap::Args;
 use same_file::Handle;
-use textmill::{Classifier, Error, Model, Output, ReadOptions, Reader, Result};
+use textmill::{
+    Classifier, Documents, Error, KeptColumns, Model, Output, ReadOptions, Reader, Result,
+};
 
 use crate::job::Job;
 
 /// The documents to read.
 #[derive(Args)]
 pub struct Input {
-    /// Files or folders: plain text, CSV, TSV or JSON Lines, also in gzip or zstd. By default, or
-    /// for -, standard input.
+    /// Files or folders: plain text, CSV, TSV or JSON Lines, also in gzip or zstd, or Parquet. By
+    /// default, or for -, standard input.
     #[arg(value_name = "INPUT")]
     pub paths: Vec<PathBuf>,
 
@@ -44,6 +46,27 @@ impl Reading {
     pub fn reader(self, paths: Vec<PathBuf>) -> Result<Reader> {
         let header = if self.no_header { Some(false) } else { self.options.header };
         Reader::new(paths, ReadOptions { header, ..self.options })
+    }
+}
+
+/// Columns that go from the input to the output.
+#[derive(Args)]
+#[command(about = None, long_about = None)]
+pub struct Keep {
+    /// For a .parquet output, a column of the input to write first. It may be repeated.
+    #[arg(long, value_name = "COLUMN")]
+    keep: Vec<String>,
+}
+
+impl Keep {
+    /// Fails before any work is done if the output has no place for the columns.
+    pub fn read(
+        &self,
+        reader: &Reader,
+        is_parquet: bool,
+    ) -> Result<(Documents<'static>, KeptColumns)> {
+        let (documents, kept) = reader.keeping(&self.keep);
+        kept.require_table(is_parquet, false).map(|()| (documents, kept))
     }
 }
 

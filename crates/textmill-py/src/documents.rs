@@ -12,18 +12,23 @@ use textmill::{Batch, Documents};
 use textmill_kernels::{Level, utf32_to_utf8};
 
 use crate::errors::{OrRaise, carry, with_keywords};
-use crate::options;
+use crate::{arrow, options};
 
 /// The most batches that are drawn for one taking of the GIL, which another thread may hold for
 /// milliseconds each time.
 const MOST_BATCHES: usize = 8;
 
-/// The documents of a [`Reader`], or of an iterable of texts or of lists of tokens.
+/// The documents of a [`Reader`], an Arrow column, or an iterable of texts or of lists of tokens.
 pub fn documents(source: &Bound<PyAny>) -> PyResult<Documents<'static>> {
     if let Ok(reader) = source.cast::<Reader>() {
         return Ok(reader.get().0.documents());
     }
     let total = source.cast::<PyList>().ok().map(|list| list.len());
+    if total.is_none()
+        && let Some(documents) = arrow::documents(source)?
+    {
+        return Ok(documents);
+    }
     let mut feed = Feed {
         items: Some(source.try_iter()?.unbind()),
         ready: VecDeque::new(),
@@ -67,7 +72,8 @@ impl Feed {
     fn add(&mut self, item: &Bound<PyAny>, batch: &mut Batch) -> PyResult<()> {
         if let Ok(text) = item.cast::<PyString>() {
             self.switch(batch, false);
-            self.push_text(text, batch).map_err(|_| self.not_unicode())?;
+            with_utf8(text, &mut self.buffer, |text| batch.push(text))
+                .map_err(|_| self.not_unicode())?;
         } else if is_missing(item)? {
             if batch.holds_tokens() { batch.end_tokens() } else { batch.push("") }
         } else if item.is_instance_of::<PyList>()
@@ -84,23 +90,6 @@ impl Feed {
             batch.end_tokens();
         } else {
             return Err(self.wrong_type("is", item));
-        }
-        Ok(())
-    }
-
-    /// For text that is not ASCII, `to_str` would leave a UTF-8 copy attached to the user's string.
-    fn push_text(&mut self, text: &Bound<PyString>, batch: &mut Batch) -> PyResult<()> {
-        let (py, encoded) = (text.py(), |bytes: &[u8], batch: &mut Batch| {
-            batch.push(simdutf8::basic::from_utf8(bytes).expect("this was just encoded"));
-        });
-        if !text.is_exact_instance_of::<PyString>() || !(100..1 << 24).contains(&text.len()?) {
-            encoded(text.encode_utf8()?.as_bytes(), batch);
-        } else if text.call_method0(intern!(py, "isascii"))?.is_truthy()? {
-            batch.push(text.to_str()?);
-        } else {
-            let wide = text.call_method1(intern!(py, "encode"), (intern!(py, "utf-32"),))?;
-            let after_mark = &wide.cast::<PyBytes>()?.as_bytes()[4..];
-            encoded(utf32_to_utf8(Level::current(), after_mark, &mut self.buffer), batch);
         }
         Ok(())
     }
@@ -132,6 +121,29 @@ impl Feed {
             self.drawn
         ))
     }
+}
+
+/// Gives `visit` the UTF-8 of `text`, by way of `buffer`. It fails for a lone surrogate.
+///
+/// For text that is not ASCII, `to_str` is slower, and leaves a copy attached to the user's string.
+pub fn with_utf8<T>(
+    text: &Bound<PyString>,
+    buffer: &mut Vec<u8>,
+    visit: impl FnOnce(&str) -> T,
+) -> PyResult<T> {
+    fn encoded(bytes: &[u8]) -> &str {
+        simdutf8::basic::from_utf8(bytes).expect("this was just encoded")
+    }
+    let py = text.py();
+    Ok(if !text.is_exact_instance_of::<PyString>() || !(100..1 << 24).contains(&text.len()?) {
+        visit(encoded(text.encode_utf8()?.as_bytes()))
+    } else if text.call_method0(intern!(py, "isascii"))?.is_truthy()? {
+        visit(text.to_str()?)
+    } else {
+        let wide = text.call_method1(intern!(py, "encode"), (intern!(py, "utf-32"),))?;
+        let after_mark = &wide.cast::<PyBytes>()?.as_bytes()[4..];
+        visit(encoded(utf32_to_utf8(Level::current(), after_mark, buffer)))
+    })
 }
 
 /// `None`, NaN, or pandas' `NA`.
@@ -168,18 +180,19 @@ impl Reader {
         let options = options::parse(keywords)?;
         py.detach(|| textmill::Reader::new(paths, options)).or_raise().map(Self)
     }
-
-    fn batches(&self) -> Batches {
-        Batches(Mutex::new(self.0.documents()))
-    }
 }
 
-/// Yields a list of texts and a list of hints at a time.
+/// Yields a list of documents and a list of hints at a time.
 #[pyclass(module = "textmill._core")]
 pub struct Batches(Mutex<Documents<'static>>);
 
 #[pymethods]
 impl Batches {
+    #[new]
+    fn new(docs: &Bound<PyAny>) -> PyResult<Self> {
+        documents(docs).map(|it| Self(Mutex::new(it)))
+    }
+
     fn __iter__(this: PyRef<Self>) -> PyRef<Self> {
         this
     }
@@ -193,6 +206,10 @@ impl Batches {
             return Ok(None);
         };
         let hints = batch.hints().iter().map(|hint| with_keywords(hint)).collect();
-        Ok(Some((PyList::new(py, batch.strings().iter())?, hints)))
+        let documents = match batch.holds_tokens() {
+            true => PyList::new(py, (0..batch.len()).map(|at| Vec::from_iter(batch.parts(at)))),
+            false => PyList::new(py, batch.strings().iter()),
+        };
+        Ok(Some((documents?, hints)))
     }
 }

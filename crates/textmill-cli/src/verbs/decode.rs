@@ -8,7 +8,7 @@ use crate::files::{load, open_data, or_stdin, refuse_overlap};
 
 #[derive(Args)]
 pub struct Decode {
-    /// Files of ids: text, .tsv, .npy or .npz. By default, or for -, text on standard input.
+    /// Files of ids: text, .tsv, .npy, .npz or .parquet. By default, or for -, text on standard input.
     #[arg(value_name = "INPUT")]
     paths: Vec<PathBuf>,
 

@@ -3,8 +3,7 @@ use std::sync::Arc;
 
 use clap::Args;
 use textmill::{
-    Averaging, Dense, EmbedOptions, Model, Result, Tokenizer, TokenizerOptions, VectorFormat,
-    Vectors,
+    Averaging, EmbedOptions, Model, Result, Tokenizer, TokenizerOptions, VectorFormat, Vectors,
 };
 
 use super::NoOptions;
@@ -73,8 +72,8 @@ impl Embed {
         let (vectors, reader) = (Vectors::load(path, None, &job.run)?, self.input.reader()?);
         job.find_dictionaries(vectors.training().map(|training| &training.tokenizer))?;
         let mut outputs = self.targets.open(reader.files(), None)?;
-        let rows: Dense = vectors.document_vectors(&reader, self.weight, &job.run)?;
-        let written = rows.write(&mut outputs.data, &job.run);
+        let written =
+            vectors.write_document_vectors(&reader, self.weight, &mut outputs.data, &job.run);
         self.targets.add_row_documents(&mut outputs, &reader, job)?;
         outputs.finish(&Model::Vectors(vectors), written)
     }

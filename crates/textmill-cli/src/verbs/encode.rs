@@ -2,12 +2,12 @@ use std::sync::Arc;
 
 use clap::Args;
 use textmill::{
-    Corpus, Encoder, EncoderOptions, Layout, Model, Reader, Result, SequenceFormat, Tokenizer,
+    Corpus, Documents, Encoder, EncoderOptions, Layout, Model, Result, SequenceFormat, Tokenizer,
     TokenizerOptions,
 };
 
 use super::NoOptions;
-use crate::files::{Input, Targets};
+use crate::files::{Input, Keep, Targets};
 use crate::job::Job;
 
 #[derive(Args)]
@@ -18,6 +18,9 @@ pub struct Encode {
     /// Write each id as a row of zeros with a single 1.
     #[arg(long)]
     one_hot: bool,
+
+    #[command(flatten)]
+    keep: Keep,
 
     #[command(flatten)]
     input: Input,
@@ -36,11 +39,15 @@ impl Encode {
         let mut outputs = self.targets.open(reader.files(), None)?;
         let format = SequenceFormat::for_path(outputs.data.path())?;
 
+        let (documents, kept) = self.keep.read(&reader, format == SequenceFormat::Parquet)?;
+
         let wants_counts = self.targets.saves();
         let (encoder, corpus) =
-            fit_or_apply(saved, self.tokenizer, self.encoder, wants_counts, &reader, job)?;
-        let write = if self.one_hot { Encoder::write_one_hot } else { Encoder::write };
-        let written = write(&encoder, corpus, format, &mut outputs.data, &job.run);
+            fit_or_apply(saved, self.tokenizer, self.encoder, wants_counts, documents, job)?;
+        let written = match self.one_hot {
+            true => encoder.write_one_hot(corpus, format, &mut outputs.data, &job.run),
+            false => encoder.write_keeping(corpus, format, kept, &mut outputs.data, &job.run),
+        };
         self.targets.add_row_documents(&mut outputs, &reader, job)?;
         outputs.finish(&Model::Encoder(encoder.into()), written)
     }
@@ -52,20 +59,20 @@ pub fn fit_or_apply(
     tokenizer: TokenizerOptions,
     options: EncoderOptions,
     wants_counts: bool,
-    reader: &Reader,
+    documents: Documents<'static>,
     job: &Job,
 ) -> Result<(Encoder, Corpus<'static>)> {
     let Some(mut encoder) = saved else {
         let tokenizer = Tokenizer::new(tokenizer)?;
         if wants_counts || options.needs_documents(&tokenizer) {
-            return Encoder::fit_and_keep(&tokenizer, options, reader, &job.run);
+            return Encoder::fit_and_keep(&tokenizer, options, documents, &job.run);
         }
-        return Ok((Encoder::fit(&tokenizer, options, &[""; 0], &job.run)?, reader.into()));
+        return Ok((Encoder::fit(&tokenizer, options, &[""; 0], &job.run)?, documents.into()));
     };
     job.refuse_beside_model::<TokenizerOptions, NoOptions>()?;
     job.refuse_beside_model::<EncoderOptions, Layout>()?;
     encoder.set_layout(overlay(encoder.layout(), options.layout, job))?;
-    Ok((encoder, reader.into()))
+    Ok((encoder, documents.into()))
 }
 
 pub fn into_encoder(model: Model) -> Option<Encoder> {

@@ -14,7 +14,7 @@ pub struct Predict {
     #[arg(long, value_name = "FILE")]
     model: PathBuf,
 
-    /// Write here, as .csv, .tsv or .jsonl, and not to standard output.
+    /// Write here, as .csv, .tsv, .jsonl or .parquet, and not to standard output.
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
 

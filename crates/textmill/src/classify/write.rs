@@ -1,13 +1,18 @@
 //! Predictions as a table.
 
-use std::collections::VecDeque;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Arc;
+
+use arrow_array::{ArrayRef, Float64Array, StringArray};
+use serde_json::json;
 
 use super::{Classifier, likeliest};
 use crate::error::require;
+use crate::files::cells::{array_of, type_of};
+use crate::files::format_of;
+use crate::files::parquet::ParquetWriter;
 use crate::files::sheet::{Cell, Sheet};
 use crate::options::options;
-use crate::{Documents, Output, Reader, Result, Run};
+use crate::{Documents, KeptColumns, Output, Reader, Result, Run};
 
 options! {
     /// What is written for each document.
@@ -33,18 +38,16 @@ impl PredictOptions {
             own.extend([format!("label_{rank}"), format!("probability_{rank}")]);
         }
         own.extend((self.explain > 0).then(|| "terms".into()));
-        for name in &mut own {
-            while self.keep.iter().any(|kept| kept.eq_ignore_ascii_case(name)) {
-                name.insert_str(0, "predicted_");
-            }
-        }
-        [self.keep.clone(), own].concat()
+        own
     }
 }
 
+/// A document's likeliest classes with their probabilities, and the terms that speak for the first.
+type Answer = (Vec<(usize, f64)>, Option<String>);
+
 impl Classifier {
-    /// Writes a row for each document: as `.csv`, `.tsv` or `.jsonl` if the output is so named, and
-    /// else tab-separated with no header. Each line of a pipe is answered as it arrives.
+    /// Writes a row for each document: as `.csv`, `.tsv`, `.jsonl` or `.parquet` if the output is so
+    /// named, and else tab-separated with no header. Each line of a pipe is answered as it arrives.
     ///
     /// # Errors
     /// If an option is not valid, or reading or writing fails.
@@ -56,30 +59,37 @@ impl Classifier {
         run: &Run,
     ) -> Result<()> {
         require!(options.topn > 0, "`topn` must be at least 1");
-        let mut sheet = Sheet::start(output, options.names(self.classes.len()))?;
-        let documents = reader.live(&options.keep);
+        let formats = ["txt", "tsv", "csv", "jsonl", "parquet"].map(|it| (it, it == "parquet"));
+        let (documents, mut kept) = reader.live(&options.keep);
+        let names = kept.names_before(&options.names(self.classes.len()), "predicted_");
+        if format_of(output.path(), &formats)? {
+            let mut table = ParquetWriter::new(output, names);
+            let mut arrays =
+                |answers: &[Answer]| kept.next_arrays(answers.len(), self.arrays(answers, options));
+            self.answer(documents, options, run, |answers| table.write(arrays(&answers)?))?;
+            return table.finish(|| arrays(&[]));
+        }
+        let mut sheet = Sheet::start(output, names)?;
         if !reader.has_pipe() {
-            return self.write_rows(documents, options, &mut sheet, run);
+            return self.write_rows(documents, options, &mut kept, &mut sheet, run);
         }
         // Threads would draw the next batch before this one is answered.
+        documents.limit_to(run);
         for batch in documents {
             let documents = Documents::from_batches([batch].into_iter(), None);
-            self.write_rows(documents, options, &mut sheet, run)?;
+            self.write_rows(documents, options, &mut kept, &mut sheet, run)?;
             sheet.flush()?;
         }
         Ok(())
     }
 
-    fn write_rows(
+    fn answer(
         &self,
         documents: Documents,
         options: &PredictOptions,
-        sheet: &mut Sheet,
         run: &Run,
+        sink: impl FnMut(Vec<Answer>) -> Result<()>,
     ) -> Result<()> {
-        let waiting = Mutex::new(VecDeque::new());
-        let waiting = || waiting.lock().unwrap_or_else(PoisonError::into_inner);
-        let documents = documents.tap(|batch| waiting().extend(batch.kept.drain(..)));
         let decide = |rows: &mut Vec<_>, terms: &[u32], values: &[f64], scores: &mut [f64]| {
             let classes = likeliest(scores, options.topn);
             let reasons = (options.explain > 0).then(|| {
@@ -88,16 +98,43 @@ impl Classifier {
             });
             rows.push((classes, reasons));
         };
-        self.stream(documents, run, decide, |rows| {
-            for (classes, reasons) in rows {
-                let kept = Vec::from_iter(waiting().drain(..options.keep.len()));
+        self.stream(documents, run, decide, sink)
+    }
+
+    fn write_rows(
+        &self,
+        documents: Documents,
+        options: &PredictOptions,
+        kept: &mut KeptColumns,
+        sheet: &mut Sheet,
+        run: &Run,
+    ) -> Result<()> {
+        self.answer(documents, options, run, |answers| {
+            let (values, width) = (kept.next_values(answers.len())?, options.keep.len());
+            for (row, (classes, reasons)) in answers.iter().enumerate() {
+                let kept = values[row * width..][..width].iter().map(Cell::Value);
                 let labels = classes.iter().flat_map(|&(class, chance)| {
                     [Cell::Label(&self.classes[class]), Cell::Score(chance)]
                 });
-                let reasons = reasons.as_deref().map(Cell::Text);
-                sheet.write(kept.iter().map(Cell::Value).chain(labels).chain(reasons))?;
+                sheet.write(kept.chain(labels).chain(reasons.as_deref().map(Cell::Text)))?;
             }
             Ok(())
         })
+    }
+
+    fn arrays(&self, answers: &[Answer], options: &PredictOptions) -> Vec<ArrayRef> {
+        let classes = Vec::from_iter(self.classes.iter().map(|label| json!(label)));
+        let kind = type_of(&classes);
+        let mut arrays: Vec<ArrayRef> = Vec::new();
+        for rank in 0..options.topn.min(classes.len()) {
+            let ranked = || answers.iter().map(|(classes, _)| classes[rank]);
+            let labels = Vec::from_iter(ranked().map(|(class, _)| classes[class].clone()));
+            arrays.push(array_of(&labels, &kind).expect("the type is that of all classes"));
+            arrays.push(Arc::new(Float64Array::from_iter_values(ranked().map(|it| it.1))));
+        }
+        if options.explain > 0 {
+            arrays.push(Arc::new(StringArray::from_iter(answers.iter().map(|it| it.1.as_deref()))));
+        }
+        arrays
     }
 }

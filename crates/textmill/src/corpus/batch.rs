@@ -1,15 +1,19 @@
 //! Documents, a batch at a time.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use serde_json::Value;
 
 use super::Label;
+use super::kept::Piece;
 use crate::error::require;
 use crate::{Result, Run, Strings};
 
 /// A batch and what is made from it should fit a core's own cache.
 const BATCH_BYTES: usize = 1 << 18;
 /// Offsets within a document, and within the n-grams joined from it, are 32 bits wide.
-const LONGEST_DOCUMENT: usize = 1 << 31;
+pub(super) const LONGEST_DOCUMENT: usize = 1 << 31;
 /// Documents are numbered in 32 bits while they are counted.
 const MOST_DOCUMENTS: u64 = 4_000_000_000;
 
@@ -27,8 +31,8 @@ pub struct Batch {
     pub(crate) hints: Vec<String>,
     /// Each document's label, if labels are read.
     pub(super) labels: Vec<Option<Label>>,
-    /// The cells that are carried through, document after document.
-    pub(crate) kept: Vec<Value>,
+    /// The cells that are carried through.
+    pub(super) kept: Vec<Piece>,
 }
 
 impl Batch {
@@ -70,6 +74,23 @@ impl Batch {
         }
     }
 
+    /// Makes an empty batch one of tokens or of texts. False if it holds the other kind.
+    pub(super) fn turn_to(&mut self, tokens: bool) -> bool {
+        if self.holds_tokens() != tokens && self.is_empty() {
+            self.token_ends = tokens.then(Vec::new);
+        }
+        self.holds_tokens() == tokens
+    }
+
+    /// Adds the cells that go with the last document.
+    pub(super) fn keep(&mut self, cells: impl ExactSizeIterator<Item = Value>) {
+        match self.kept.last_mut() {
+            Some(Piece::Values(values)) => values.extend(cells),
+            _ if cells.len() == 0 => {}
+            _ => self.kept.push(Piece::Values(cells.collect())),
+        }
+    }
+
     /// Whether this batch was made by [`Batch::of_tokens`].
     pub fn holds_tokens(&self) -> bool {
         self.token_ends.is_some()
@@ -101,7 +122,7 @@ impl Batch {
     }
 
     /// A document's text, or its tokens.
-    pub(crate) fn parts(&self, document: usize) -> impl Iterator<Item = &str> {
+    pub fn parts(&self, document: usize) -> impl Iterator<Item = &str> {
         let places = match &self.token_ends {
             Some(ends) => document.checked_sub(1).map_or(0, |above| ends[above])..ends[document],
             None => document..document + 1,
@@ -124,6 +145,23 @@ impl Batch {
 pub struct Documents<'a> {
     batches: Box<dyn Iterator<Item = Result<Batch>> + Send + 'a>,
     total: Option<usize>,
+    longest: Option<Longest>,
+}
+
+/// The most bytes of one document. The job that reads them tells the reader, which was made first.
+#[derive(Clone)]
+pub(super) struct Longest(Arc<AtomicUsize>);
+
+impl Default for Longest {
+    fn default() -> Self {
+        Self(Arc::new(LONGEST_DOCUMENT.into()))
+    }
+}
+
+impl Longest {
+    pub fn get(&self) -> usize {
+        self.0.load(Ordering::Relaxed)
+    }
 }
 
 impl<'a> Documents<'a> {
@@ -132,7 +170,18 @@ impl<'a> Documents<'a> {
         batches: impl Iterator<Item = Result<Batch>> + Send + 'a,
         total: Option<usize>,
     ) -> Self {
-        Self { batches: Box::new(batches), total }
+        Self { batches: Box::new(batches), total, longest: None }
+    }
+
+    pub(super) fn limited_by(self, longest: Longest) -> Self {
+        Self { longest: Some(longest), ..self }
+    }
+
+    /// Makes a reader of files refuse a document that `run` has no room for, before it is loaded.
+    pub(crate) fn limit_to(&self, run: &Run) {
+        if let Some(Longest(bytes)) = &self.longest {
+            bytes.fetch_min(run.longest_document(), Ordering::Relaxed);
+        }
     }
 
     /// One document for each text.
@@ -160,7 +209,7 @@ impl<'a> Documents<'a> {
             batch.iter_mut().for_each(&mut visit);
             batch
         });
-        Documents::from_batches(batches, self.total)
+        Documents { batches: Box::new(batches), total: self.total, longest: self.longest }
     }
 
     /// Calls `notify` once every batch has been read without an error.
@@ -177,11 +226,12 @@ impl<'a> Documents<'a> {
             }
             batch
         });
-        Documents::from_batches(watched, self.total)
+        Documents { batches: Box::new(watched), total: self.total, longest: self.longest }
     }
 
     /// Whether the documents hold more than `bytes` bytes of text. It reads that far ahead.
-    pub(crate) fn exceed(&mut self, bytes: usize) -> Result<bool> {
+    pub(crate) fn exceed(&mut self, bytes: usize, run: &Run) -> Result<bool> {
+        self.limit_to(run);
         let (mut ahead, mut found) = (Vec::new(), 0);
         while found <= bytes
             && let Some(batch) = self.batches.next().transpose()?
@@ -199,6 +249,7 @@ impl<'a> Documents<'a> {
     where
         'a: 'r,
     {
+        self.limit_to(run);
         let (mut documents, total) = (0, self.total);
         self.batches.map(move |batch| {
             let mut batch = batch?;

@@ -45,6 +45,7 @@ impl<'a> Examples<'a> {
         let labelled = labels.ids.iter().flatten().count();
         require!(labelled > 0, "{}", no_labels(documents));
         run.note(|summary| summary.unlabelled_rows += (documents - labelled) as u64);
+        labels.note_twins(run);
         Ok((result, labels))
     }
 

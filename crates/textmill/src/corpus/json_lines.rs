@@ -42,6 +42,7 @@ impl JsonLines {
                     .map_err(|message| lines.fault_ahead(0, message))?;
                 break;
             }
+            lines.admit(bytes, "line", "split it")?;
             bytes *= 2;
         }
         // With no object to learn from, reading the first line will say what is wrong.
@@ -76,7 +77,7 @@ impl JsonLines {
         if let Some(label) = extra.pop_if(|_| self.has_label) {
             batch.labels.push(from_json(label).map_err(|message| lines.fault(message))?);
         }
-        batch.kept.append(&mut extra);
+        batch.keep(extra.into_iter());
         if let Some(at) = missing.filter(|_| !self.has_warned) {
             let hint = format!(
                 "there is no field {:?} here; rows without it count as empty",

@@ -4,8 +4,13 @@ use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::fmt;
 
+use icu_normalizer::ComposingNormalizerBorrowed;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+
+use crate::Run;
+use crate::error::excerpt;
+use crate::files::text::composed;
 
 /// What programs write for a missing value.
 const GAPS: [&str; 7] = ["NA", "N/A", "#N/A", "NaN", "nan", "NULL", "null"];
@@ -33,7 +38,7 @@ impl Label {
             .or_else(|| cell.parse().ok().filter(|it: &f64| it.is_finite()).map(Self::Float))
             .or_else(|| cell.parse().map(Self::Bool).ok());
         let typed = typed.filter(|label| label.to_string() == cell);
-        typed.or_else(|| (!cell.is_empty()).then(|| cell.into()))
+        typed.or_else(|| (!cell.is_empty()).then(|| Self::Text(composed(cell).into())))
     }
 
     /// The value of a number, with false and true as 0 and 1.
@@ -56,7 +61,7 @@ impl Label {
         match self {
             Self::Float(value) => value.to_string(),
             Self::Text(text) if text == "True" || text == "False" => text.to_lowercase(),
-            other => other.to_string(),
+            other => composed(&other.to_string()).into(),
         }
     }
 
@@ -147,7 +152,7 @@ pub(super) fn from_json(value: Value) -> Result<Option<Label>, &'static str> {
         Value::Number(number) => Label::parse(&number.to_string())
             .filter(|_| !number.is_f64())
             .or(number.as_f64().map(Label::Float)),
-        Value::String(text) => Some(text.trim().into()),
+        Value::String(text) => Some(Label::Text(composed(text.trim()).into())),
         Value::Array(mut items) if items.len() < 2 => from_json(items.pop().unwrap_or_default())?,
         _ => return Err("this label is a list or an object; give each row one name or number"),
     })
@@ -163,6 +168,21 @@ pub struct Labels {
 }
 
 impl Labels {
+    /// Gives a hint if two classes look like one that was typed in two ways.
+    pub(crate) fn note_twins(&self, run: &Run) {
+        let mut seen = BTreeMap::new();
+        let twins = self.classes.iter().find_map(|label| {
+            let Label::Text(text) = label else { return None };
+            let plain = ComposingNormalizerBorrowed::new_nfkc().normalize(text).to_lowercase();
+            Some((seen.insert(plain.trim_end_matches('.').to_owned(), text)?, text))
+        });
+        let Some((a, b)) = twins else { return };
+        let (a, b) = (excerpt(a), excerpt(b));
+        let hint =
+            format!("the labels {a} and {b} are two classes; if they are one, spell them alike");
+        run.note(|summary| summary.hint(hint));
+    }
+
     /// Whole numbers among floats become floats, and any other mixture becomes text. Among numbers,
     /// a word such as `NA` is no label.
     pub(super) fn new(labels: &[Option<Label>]) -> Self {

@@ -1,53 +1,60 @@
 //! A stream of bytes as numbered lines of text.
 
-use std::io::{self, BufRead, Read};
+use std::fs::File;
+use std::io::{self, BufRead};
 use std::path::{Path, PathBuf};
 
 use encoding_rs::{Decoder, DecoderResult, Encoding};
 use memchr::{memchr, memchr_iter};
 
+use super::batch::LONGEST_DOCUMENT;
+use super::line_ends::LineEnds;
 use crate::files::compression::{decompressed, read_error};
+use crate::files::parquet;
 use crate::{Error, Result};
 
-/// Decompresses and decodes a stream, and counts its lines.
+/// Past this size, the text is a long line and no longer a buffer to be used again.
+const USUAL_BYTES: usize = 4 << 20;
+
+/// Decodes a stream, and counts its lines.
 pub(crate) struct Lines {
     path: PathBuf,
     source: Box<dyn BufRead + Send>,
     /// `None` once the stream has ended.
     decoder: Option<Decoder>,
+    ends: LineEnds,
     text: String,
     /// The bytes of `text` that have been taken.
     taken: usize,
     lines_taken: u64,
     /// The stream is a pipe whose writer may be waiting for an answer.
     pub is_live: bool,
+    /// The most bytes of one line or document.
+    pub longest: usize,
 }
 
 impl Lines {
-    pub fn new(
-        path: &Path,
-        source: impl Read + Send + 'static,
-        encoding: &'static Encoding,
-    ) -> Result<Self> {
-        let source = decompressed(source).map_err(Error::io(path))?;
-        let decoder = Some(encoding.new_decoder());
-        Ok(Self {
+    pub fn new(path: &Path, source: Box<dyn BufRead + Send>, encoding: &'static Encoding) -> Self {
+        Self {
             path: path.into(),
             source,
-            decoder,
+            decoder: Some(encoding.new_decoder()),
+            ends: LineEnds::Unknown { first_cr: None },
             text: String::new(),
             taken: 0,
             lines_taken: 0,
             is_live: false,
-        })
+            longest: usize::MAX,
+        }
     }
 
-    /// Opens a UTF-8 file, or standard input for `-`.
+    /// Opens a UTF-8 file, or standard input for `-`, and decompresses it.
     pub fn open(path: &Path) -> Result<Self> {
-        if path == Path::new("-") {
-            return Self::new(Path::new("standard input"), io::stdin(), encoding_rs::UTF_8);
-        }
-        Self::new(path, std::fs::File::open(path).map_err(Error::io(path))?, encoding_rs::UTF_8)
+        let (path, source) = match path == Path::new("-") {
+            true => (Path::new("standard input"), decompressed(io::stdin())),
+            false => (path, File::open(path).and_then(decompressed)),
+        };
+        Ok(Self::new(path, source.map_err(Error::io(path))?, encoding_rs::UTF_8))
     }
 
     pub fn path(&self) -> &Path {
@@ -70,7 +77,7 @@ impl Lines {
         Error::at_line(&self.path, self.lines_taken + lines + 1, message)
     }
 
-    /// The next line, without its LF or CRLF.
+    /// The next line, without its end.
     pub fn next_line(&mut self) -> Result<Option<&str>> {
         let mut searched = 0;
         let len = loop {
@@ -78,10 +85,14 @@ impl Lines {
             if let Some(at) = memchr(b'\n', &ahead[searched..]) {
                 break searched + at + 1;
             }
-            searched = ahead.len();
-            if !self.fill()? && self.text.len() - self.taken == searched {
-                break searched;
+            let (len, ends) = (ahead.len(), self.ends);
+            self.admit(len, "line", "split it")?;
+            if self.decoder.is_none() {
+                break len;
             }
+            self.fill()?;
+            // CRs that have been passed may now be line ends.
+            searched = if ends.is_cr() == self.ends.is_cr() { len } else { 0 };
         };
         if len == 0 {
             return Ok(None);
@@ -124,8 +135,10 @@ impl Lines {
     pub fn arrived(&mut self) -> Result<(&str, bool)> {
         let mut searched = 0;
         while !self.ahead().0[searched..].contains('\n') && !self.ahead().1 {
-            searched = self.ahead().0.len();
+            let (len, ends) = (self.ahead().0.len(), self.ends);
+            self.admit(len, "line", "split it")?;
             self.fill()?;
+            searched = if ends.is_cr() == self.ends.is_cr() { len } else { 0 };
         }
         Ok(self.ahead())
     }
@@ -134,6 +147,27 @@ impl Lines {
     pub fn advance(&mut self, bytes: usize) {
         self.lines_taken += count_lines(&self.text.as_bytes()[self.taken..self.taken + bytes]);
         self.taken += bytes;
+    }
+
+    /// Fails if the next `what`, which has at least this many bytes, is too long.
+    pub fn admit(&self, bytes: usize, what: &str, remedy: &str) -> Result<()> {
+        match bytes > self.longest {
+            true => Err(self.fault_ahead(0, too_long(what, self.longest, remedy))),
+            false => Ok(()),
+        }
+    }
+
+    /// Frees the memory of a long line that has been taken.
+    pub fn release(&mut self) {
+        if self.taken > USUAL_BYTES && self.taken >= self.text.len() / 2 {
+            self.text = self.text[std::mem::take(&mut self.taken)..].into();
+        }
+    }
+
+    /// From here on, a bare CR ends a line too.
+    pub fn end_at_cr(&mut self) {
+        self.ends = LineEnds::Cr { is_after_cr: false };
+        self.ends.mend(&mut self.text, self.taken, false);
     }
 
     /// Decodes one more chunk. False once the stream has ended.
@@ -146,12 +180,21 @@ impl Lines {
             Err(cause) => return Err(read_error(&self.path)(cause)),
         };
         let (is_last, before) = (bytes.is_empty(), self.text.len());
-        self.text.reserve(3 * bytes.len() + 16);
-        let (result, read) =
-            decoder.decode_to_string_without_replacement(bytes, &mut self.text, is_last);
+        // The decoder touches all of a string's spare room, and a long line has much.
+        let mut piece = String::new();
+        let target = if before > USUAL_BYTES { &mut piece } else { &mut self.text };
+        target.reserve(3 * bytes.len() + 16);
+        let (result, read) = decoder.decode_to_string_without_replacement(bytes, target, is_last);
+        self.text.push_str(&piece);
         self.source.consume(read);
+        self.ends.mend(&mut self.text, before, is_last);
 
         let encoding = decoder.encoding().name();
+        if self.lines_taken == 0 && self.text.as_bytes().starts_with(parquet::START) {
+            return Err(
+                self.fault_ahead(0, "this is Parquet, which is read only from a file of documents")
+            );
+        }
         // UTF-16 without its mark decodes as UTF-8, but is full of zeros. A stray zero is only text.
         if before == 0
             && self.lines_taken == 0
@@ -172,6 +215,18 @@ impl Lines {
             self.decoder = None;
         }
         Ok(!is_last)
+    }
+}
+
+/// Says that this `what` has more than `longest` bytes.
+pub(super) fn too_long(what: &str, longest: usize, remedy: &str) -> String {
+    match longest < LONGEST_DOCUMENT {
+        true => format!(
+            "this {what} is longer than the {}M that the memory budget has room for; {remedy}, or \
+             raise `memory`",
+            longest >> 20
+        ),
+        false => format!("this {what} is longer than 2 GiB; {remedy}"),
     }
 }
 

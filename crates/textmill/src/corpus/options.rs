@@ -68,6 +68,8 @@ choice! {
         Tsv,
         /// One JSON object a line.
         Jsonl,
+        /// Apache Parquet.
+        Parquet,
     }
 }
 

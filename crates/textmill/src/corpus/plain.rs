@@ -1,6 +1,7 @@
 //! Documents in plain text.
 
 use super::extras::Extras;
+use super::lines::too_long;
 use super::{Batch, DocumentUnit, Label, Lines, ReadOptions};
 use crate::Result;
 
@@ -36,7 +37,7 @@ impl Plain {
             self.push(line, extras, batch).map_err(|message| lines.fault(message))?;
             if has_cr && lines.sample(1)?.0.is_empty() {
                 let message =
-                    "its lines end in a bare CR, so it is one document; save it with LF or CRLF";
+                    "it mixes bare CRs with an LF, so it is one document; save it with one kind";
                 batch.hints.push(format!("{}: {message}", lines.path().display()));
             }
             return Ok(true);
@@ -53,6 +54,11 @@ impl Plain {
                     }
                 }
                 _ => document.extend([line, "\n"]),
+            }
+            lines.release();
+            if document.len() > lines.longest {
+                let message = too_long("document", lines.longest, "set `documents` to line");
+                return Err(lines.fault(message));
             }
         };
         document.pop();

@@ -1,19 +1,16 @@
-//! Walks files and folders, and hands each file to the parser for its format.
+//! Walks files and folders.
 
-use std::fs::{self, File};
-use std::io::{self, Seek};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use walkdir::WalkDir;
 
+use super::batch::Longest;
 use super::extras::Extras;
-use super::json_lines::JsonLines;
-use super::plain::Plain;
-use super::table::Table;
-use super::{Batch, Documents, Examples, InputFormat, Label, Lines, ReadOptions};
-use crate::files::compression::Compression;
-use crate::files::extension;
+use super::open::OpenFile;
+use super::strays::is_hidden;
+use super::{Batch, Documents, Examples, KeptColumns, Label, ReadOptions};
 use crate::{Error, Result};
 
 /// Documents in files. It holds only their names, and can be read any number of times.
@@ -34,19 +31,19 @@ pub struct Reader {
 }
 
 #[derive(Debug)]
-struct Input {
-    path: PathBuf,
+pub(super) struct Input {
+    pub path: PathBuf,
     bytes: u64,
-    is_in_folder: bool,
+    pub is_in_folder: bool,
     /// The name of the folder that stands for its class.
-    folder: Option<Label>,
+    pub folder: Option<Label>,
     /// It is no regular file, so reading it may wait.
-    is_pipe: bool,
+    pub is_pipe: bool,
 }
 
 impl Reader {
     /// Lists the files of `paths`, where `-` is standard input. A folder gives all files below it
-    /// in path order, except those whose name starts with a dot.
+    /// in path order, except hidden and binary ones.
     ///
     /// # Errors
     /// If the options conflict, a path does not exist, or a folder has no files.
@@ -82,11 +79,22 @@ impl Reader {
         self.walk(Extras { strips_marks: true, ..Extras::default() })
     }
 
-    /// [`Self::unlabelled`] with the cells of the columns `keep`. A batch from a pipe ends where
-    /// reading would wait.
-    pub(crate) fn live(&self, keep: &[String]) -> Documents<'static> {
-        let (keep, is_live) = (keep.into(), self.has_pipe());
-        self.walk(Extras { keep, is_live, strips_marks: true, ..Extras::default() })
+    /// Starts to read documents, with the cells of the columns `keep` for the writer of their rows.
+    /// Files are read again for the cells. Those of a pipe wait in memory.
+    pub fn keeping(&self, keep: &[String]) -> (Documents<'static>, KeptColumns) {
+        let walk = || self.walk(Extras { keep: keep.into(), ..Extras::default() });
+        if self.has_pipe() {
+            return KeptColumns::taken_from(walk(), keep);
+        }
+        (walk().tap(|batch| batch.kept.clear()), KeptColumns::drawn_from(walk(), keep))
+    }
+
+    /// [`Self::unlabelled`] with the cells of the columns `keep`, for a writer that keeps pace. A
+    /// batch from a pipe ends where reading would wait.
+    pub(crate) fn live(&self, keep: &[String]) -> (Documents<'static>, KeptColumns) {
+        let is_live = self.has_pipe();
+        let extras = Extras { keep: keep.into(), is_live, strips_marks: true, ..Extras::default() };
+        KeptColumns::taken_from(self.walk(extras), keep)
     }
 
     pub(crate) fn has_pipe(&self) -> bool {
@@ -95,9 +103,19 @@ impl Reader {
 
     fn walk(&self, extras: Extras) -> Documents<'static> {
         let total_bytes = self.inputs.iter().map(|input| input.bytes).sum();
-        let mut walk =
-            Walk { reader: self.clone(), extras, next: 0, open: None, done_bytes: 0, total_bytes };
-        Documents::from_batches(std::iter::from_fn(move || walk.next_batch().transpose()), None)
+        let longest = Longest::default();
+        let mut walk = Walk {
+            reader: self.clone(),
+            extras,
+            longest: longest.clone(),
+            next: 0,
+            open: None,
+            binary: Vec::new(),
+            done_bytes: 0,
+            total_bytes,
+        };
+        let batches = std::iter::from_fn(move || walk.next_batch().transpose());
+        Documents::from_batches(batches, None).limited_by(longest)
     }
 }
 
@@ -118,9 +136,7 @@ fn list(path: &Path, inputs: &mut Vec<Input>) -> Result<()> {
         return Ok(());
     }
     let before = inputs.len();
-    let is_shown = |entry: &walkdir::DirEntry| {
-        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
-    };
+    let is_shown = |entry: &walkdir::DirEntry| entry.depth() == 0 || !is_hidden(entry.file_name());
     let unreadable = |cause: walkdir::Error| Error::Io {
         path: cause.path().unwrap_or(path).into(),
         source: cause.into(),
@@ -156,124 +172,66 @@ fn name_of(folder: &Path) -> Option<Label> {
 struct Walk {
     reader: Reader,
     extras: Extras,
+    longest: Longest,
     next: usize,
     open: Option<OpenFile>,
+    /// The inputs that were left out.
+    binary: Vec<usize>,
     done_bytes: u64,
     total_bytes: u64,
-}
-
-struct OpenFile {
-    /// Shared with `lines`, to tell how far it has read.
-    file: Option<Arc<File>>,
-    lines: Lines,
-    parser: Parser,
-}
-
-enum Parser {
-    Plain(Plain),
-    Table(Table),
-    JsonLines(JsonLines),
-    Empty,
 }
 
 impl Walk {
     fn next_batch(&mut self) -> Result<Option<Batch>> {
         let mut batch = Batch::of_texts();
         if let Err(error) = self.fill(&mut batch) {
-            (self.open, self.next) = (None, self.reader.inputs.len());
+            (self.open, self.next, self.binary) = (None, self.reader.inputs.len(), Vec::new());
             return Err(error);
         }
         let position =
-            self.open.as_ref().and_then(|open| open.file.as_deref()?.stream_position().ok());
+            self.open.as_ref().map(|it| it.position(self.reader.inputs[self.next].bytes));
         let done = (self.done_bytes + position.unwrap_or(0)) as f64;
         batch.fraction = (self.total_bytes > 0).then(|| done / self.total_bytes as f64);
-        Ok((!batch.is_empty() || batch.skipped_rows > 0).then_some(batch))
+        let has_news = batch.skipped_rows > 0 || !batch.hints.is_empty();
+        Ok((!batch.is_empty() || has_news).then_some(batch))
     }
 
     fn fill(&mut self, batch: &mut Batch) -> Result<()> {
+        let (Reader { inputs, options }, longest) = (&self.reader, self.longest.get());
         while !batch.is_full() {
-            let Some(OpenFile { lines, parser, .. }) = &mut self.open else {
-                let Some(input) = self.reader.inputs.get(self.next) else { break };
+            let Some(input) = inputs.get(self.next) else { return self.report_binary(batch) };
+            let has_more = if let Some(open) = &mut self.open {
+                if open.ends(batch) {
+                    break;
+                }
+                open.read(&self.extras, longest, batch)?
+            } else {
                 if self.extras.is_live && input.is_pipe && !batch.is_empty() {
                     break;
                 }
-                self.open = Some(open(input, &self.reader.options, &self.extras, batch)?);
-                continue;
-            };
-            if lines.is_live && !batch.is_empty() && lines.would_wait() {
-                break;
-            }
-            let has_more = match parser {
-                Parser::Plain(plain) => plain.read(lines, &self.extras, batch)?,
-                Parser::Table(table) => table.read(lines, batch)?,
-                Parser::JsonLines(json) => json.read(lines, batch)?,
-                Parser::Empty => false,
+                self.open = OpenFile::open(input, options, &self.extras, longest, batch)?;
+                self.binary.extend(self.open.is_none().then_some(self.next));
+                self.open.is_some()
             };
             if !has_more {
-                self.done_bytes += self.reader.inputs[self.next].bytes;
+                self.done_bytes += input.bytes;
                 (self.open, self.next) = (None, self.next + 1);
             }
         }
         Ok(())
     }
-}
 
-fn open(
-    input: &Input,
-    options: &ReadOptions,
-    extras: &Extras,
-    batch: &mut Batch,
-) -> Result<OpenFile> {
-    let (path, encoding) = (&input.path, options.resolved_encoding()?);
-    let (file, mut lines) = if path == Path::new("-") {
-        (None, Lines::new(Path::new("standard input"), io::stdin(), encoding)?)
-    } else {
-        let file = Arc::new(File::open(path).map_err(Error::io(path))?);
-        (Some(file.clone()), Lines::new(path, file, encoding)?)
-    };
-    lines.is_live = extras.is_live && input.is_pipe;
-    let mut table = |lines: &mut Lines, delimiter| {
-        Table::open(lines, delimiter, options, extras, batch)
-            .map(|table| table.map_or(Parser::Empty, Parser::Table))
-    };
-    let parser = match format(&mut lines, options, extras)? {
-        InputFormat::Text if extras.asks_for_table() => {
-            let message = "plain text has no columns; leave out `label` and `keep`";
-            return Err(Error::in_file(lines.path(), message));
+    fn report_binary(&mut self, batch: &mut Batch) -> Result<()> {
+        let (inputs, binary) = (&self.reader.inputs, std::mem::take(&mut self.binary));
+        let Some(path) = binary.first().map(|&first| &inputs[first].path) else { return Ok(()) };
+        if binary.len() == inputs.len() {
+            let message = "this file is binary, and its folder holds no text; convert the files";
+            return Err(Error::in_file(path, message));
         }
-        InputFormat::Text => {
-            // Scripts and tags span lines.
-            let is_page = matches!(&*extension(&Compression::of(path).1), "html" | "htm");
-            Parser::Plain(Plain::new(options, input.is_in_folder || is_page, input.folder.clone()))
-        }
-        InputFormat::Csv => table(&mut lines, b',')?,
-        InputFormat::Tsv => table(&mut lines, b'\t')?,
-        InputFormat::Jsonl => Parser::JsonLines(JsonLines::open(&mut lines, options, extras)?),
-    };
-    Ok(OpenFile { file, lines, parser })
-}
-
-fn start(lines: &mut Lines) -> Result<&str> {
-    let is_enough = lines.is_live && !lines.arrived()?.0.trim_start().is_empty();
-    Ok(if is_enough { lines.ahead().0 } else { lines.sample(64)?.0 })
-}
-
-fn format(lines: &mut Lines, options: &ReadOptions, extras: &Extras) -> Result<InputFormat> {
-    if let Some(stated) = options.format {
-        return Ok(stated);
+        batch.hints.push(match binary.len() {
+            1 => format!("{}: this file is binary, and was left out", path.display()),
+            count => format!("{count} binary files were left out, such as {}", path.display()),
+        });
+        Ok(())
     }
-    let format = match extension(&Compression::of(lines.path()).1).as_str() {
-        "csv" => InputFormat::Csv,
-        "tsv" | "tab" => InputFormat::Tsv,
-        "jsonl" | "ndjson" | "json" => InputFormat::Jsonl,
-        _ if !options.asks_for_table() && !extras.asks_for_table() => InputFormat::Text,
-        _ if start(lines)?.trim_start().starts_with('{') => InputFormat::Jsonl,
-        _ => InputFormat::Tsv,
-    };
-    if format != InputFormat::Text && options.asks_for_text() {
-        let message = "each row of a table is a document; leave out `documents` and `separator`, \
-                       or set `format` to text";
-        return Err(Error::in_file(lines.path(), message));
-    }
-    Ok(format)
 }

@@ -27,7 +27,8 @@ impl Field {
     pub fn text<'a>(&self, record: &'a str) -> Cow<'a, str> {
         let text = &record[self.range.clone()];
         if self.is_quoted && memchr2(b'"', b'\r', text.as_bytes()).is_some() {
-            return text.replace("\"\"", "\"").replace("\r\n", "\n").into();
+            let text = text.replace("\"\"", "\"");
+            return if text.contains('\r') { text.replace("\r\n", "\n") } else { text }.into();
         }
         text.into()
     }
@@ -105,6 +106,11 @@ impl Dialect {
         }
         survey
     }
+}
+
+/// The fields of one line. `None` if a quote encloses no whole field.
+pub(crate) fn split_line(line: &str, delimiter: u8, quoting: Quoting) -> Option<Vec<Cow<'_, str>>> {
+    Some(Dialect { delimiter, quoting }.survey(line, true, 1).rows.pop()?.cells)
 }
 
 fn closing_quote(bytes: &[u8], opening: usize) -> Option<usize> {

@@ -2,6 +2,7 @@
 
 use super::extras::{Columns, Extras};
 use super::header::Header;
+use super::line_ends::rows_end_in_cr;
 use super::records::{Dialect, Field, Parsed};
 use super::{Batch, Label, Lines, Quoting, ReadOptions};
 use crate::Result;
@@ -10,6 +11,8 @@ use crate::Result;
 const SAMPLE_BYTES: usize = 1 << 20;
 
 const QUOTE_REMEDY: &str = "mend the row, or set `quoting` to none if quotes are part of the text";
+
+const LONG_REMEDY: &str = "split it, or close a quote that was left open";
 
 pub(super) struct Table {
     dialect: Dialect,
@@ -46,13 +49,15 @@ impl Table {
             if early.is_some() {
                 break Ok(early.take());
             }
-            let (sample, is_all) = lines.sample(bytes)?;
-            if sample.trim_end().contains('\r') && !sample.contains('\n') {
-                return Err(lines
-                    .fault_ahead(0, "the lines end in a bare CR; save the file with LF or CRLF"));
+            if bytes == SAMPLE_BYTES && rows_end_in_cr(lines.sample(bytes)?.0) {
+                lines.end_at_cr();
             }
+            let (sample, is_all) = lines.sample(bytes)?;
             match Header::find(sample, is_all, &delimiters, options, extras) {
-                Ok(None) if !is_all => bytes *= 2,
+                Ok(None) if !is_all => {
+                    lines.admit(bytes, "row", LONG_REMEDY)?;
+                    bytes *= 2;
+                }
                 found => break found,
             }
         };
@@ -99,7 +104,7 @@ impl Table {
             let cell = |&column: &usize| self.fields[column].text(record);
             push_joined(batch, self.columns.text.iter().map(cell));
             batch.labels.extend(self.columns.label.iter().map(|it| Label::parse(&cell(it))));
-            batch.kept.extend(self.columns.kept.iter().map(|it| cell(it).into()));
+            batch.keep(self.columns.kept.iter().map(|it| cell(it).into()));
         }
         lines.advance(len);
         Ok(true)
@@ -115,7 +120,10 @@ impl Table {
                 Parsed::Incomplete if lines.is_live && text.len() < SAMPLE_BYTES => {
                     lines.look_ahead(text.len() + 1)?;
                 }
-                Parsed::Incomplete => lines.look_ahead(2 * text.len() + 1)?,
+                Parsed::Incomplete => {
+                    lines.admit(text.len(), "row", LONG_REMEDY)?;
+                    lines.look_ahead(lines.longest.min(2 * text.len()) + 1)?;
+                }
                 Parsed::BadQuote(offset) => {
                     let message = format!(
                         "a quote opens here but does not close at the end of a field; {QUOTE_REMEDY}"

@@ -6,9 +6,14 @@ use std::path::Path;
 use super::Encoder;
 use crate::corpus::Lines;
 use crate::error::excerpt;
+use crate::files::cells::Cell;
 use crate::files::extension;
-use crate::files::npy::Integers;
+use crate::files::npy_reader::{Archive, Integers};
+use crate::files::parquet::ParquetFile;
 use crate::{Analyzer, Error, Output, Result};
+
+/// The ids of a long row that are decoded at a time.
+const PIECE: usize = 1 << 16;
 
 impl Encoder {
     /// The terms of `ids`, joined as the tokenizer found them; n-grams are parted by ` | `, and
@@ -22,7 +27,7 @@ impl Encoder {
         ids: &[I],
         keep_special: bool,
     ) -> Result<String> {
-        let (vocab, options) = (self.vocab(), &self.options.vocab);
+        let vocab = self.vocab();
         let mut shown = Vec::with_capacity(ids.len());
         for &written in ids {
             let id = written.try_into().ok().filter(|&id| (id as usize) < vocab.len());
@@ -32,9 +37,14 @@ impl Encoder {
         if let Some(model) = self.tokenizer().subword_model() {
             return model.decode(&shown);
         }
-        let is_plain = options.ngram_range.1 == 1 && options.analyzer != Analyzer::CharWb;
         let terms: Vec<_> = shown.iter().map(|&id| &vocab.tokens()[id as usize]).collect();
-        Ok(terms.join(if is_plain { self.tokenizer().separator() } else { " | " }))
+        Ok(terms.join(self.term_separator()))
+    }
+
+    fn term_separator(&self) -> &'static str {
+        let options = &self.options.vocab;
+        let is_plain = options.ngram_range.1 == 1 && options.analyzer != Analyzer::CharWb;
+        if is_plain { self.tokenizer().separator() } else { " | " }
     }
 
     /// Decodes a file that [`Encoder::write`] wrote, or standard input for `-`, to a text a line.
@@ -43,28 +53,13 @@ impl Encoder {
     /// # Errors
     /// If the file does not hold ids of this vocabulary, or if reading or writing fails.
     pub fn decode_file(&self, path: &Path, keep_special: bool, output: &mut Output) -> Result<()> {
-        let mut write = |text: String| {
-            output.write((text.replace('\n', "\\n").replace('\r', "\\r") + "\n").as_bytes())
-        };
-        if matches!(extension(path).as_str(), "npy" | "npz") {
-            let (ids, offsets) = read_arrays(path)?;
-            for (row, ends) in offsets.windows(2).enumerate() {
-                let text = self.decode(&ids[ends[0]..ends[1]], keep_special);
-                write(text.map_err(|cause| Error::in_file(path, format!("row {row}: {cause}")))?)?;
-            }
-            return Ok(());
+        let mut decoder = Decoder { encoder: self, keep_special, path, rows: 0, output };
+        match extension(path).as_str() {
+            "npy" => decoder.rectangle(Integers::open(path)?),
+            "npz" => decoder.archive(),
+            "parquet" => decoder.parquet(),
+            _ => decoder.text(),
         }
-        let mut lines = Lines::open(path)?;
-        while let Some(line) = lines.next_line()? {
-            let fields = line.split([' ', '\t', ',', ';']).filter(|field| !field.is_empty());
-            let parse = |field: &str| {
-                field.parse::<i64>().map_err(|_| format!("{} is not an id", excerpt(field)))
-            };
-            let ids: Result<Vec<_>, _> = fields.map(parse).collect();
-            let ids = ids.map_err(|message| lines.fault(message))?;
-            write(self.decode(&ids, keep_special).map_err(|cause| lines.fault(cause))?)?;
-        }
-        Ok(())
     }
 
     pub(super) fn no_such_id(&self, id: impl Display) -> Error {
@@ -75,31 +70,109 @@ impl Encoder {
     }
 }
 
-/// The ids of a `.npy` or `.npz` file, and where each row starts and ends.
-fn read_arrays(path: &Path) -> Result<(Vec<i64>, Vec<usize>)> {
-    let file = std::fs::read(path).map_err(Error::io(path))?;
-    let member = |name| Integers::from_npz(path, &file, name);
-    let padded = if extension(path) == "npy" {
-        Some(Integers::from_npy(path, &file)?)
-    } else {
-        member("ids")?
-    };
-    if let Some(Integers { shape, values }) = padded {
-        let offsets = match shape[..] {
-            [rows, width] if width > 0 || rows <= 1 << 32 => {
-                (0..=rows).map(|row| row * width).collect()
-            }
-            _ => vec![0, values.len()],
-        };
-        return Ok((values, offsets));
+/// Writes the text of a file's rows.
+struct Decoder<'a> {
+    encoder: &'a Encoder,
+    keep_special: bool,
+    path: &'a Path,
+    rows: u64,
+    output: &'a mut Output,
+}
+
+impl Decoder<'_> {
+    fn text(&mut self) -> Result<()> {
+        let mut lines = Lines::open(self.path)?;
+        while let Some(line) = lines.next_line()? {
+            let fields = line.split([' ', '\t', ',', ';']).filter(|field| !field.is_empty());
+            let parse = |field: &str| {
+                field
+                    .parse()
+                    .map_err(|_| Error::Invalid(format!("{} is not an id", excerpt(field))))
+            };
+            self.write(fields.map(parse)).map_err(|error| match error {
+                Error::Invalid(message) => lines.fault(message),
+                other => other,
+            })?;
+        }
+        Ok(())
     }
-    let ragged = member("values")?.zip(member("offsets")?).and_then(|(ids, offsets)| {
-        let offsets: Vec<usize> =
-            offsets.values.into_iter().map(|at| at.try_into().ok()).collect::<Option<_>>()?;
-        (offsets.is_sorted() && offsets.last() <= Some(&ids.values.len()))
-            .then_some((ids.values, offsets))
-    });
-    ragged.ok_or_else(|| {
-        Error::in_file(path, "this archive holds neither ids, nor values with their offsets")
-    })
+
+    fn rectangle(&mut self, mut ids: Integers) -> Result<()> {
+        match ids.shape[..] {
+            [rows, width] if width > 0 || rows <= 1 << 32 => {
+                (0..rows).try_for_each(|_| self.row(ids.by_ref().take(width)))
+            }
+            _ => self.row(ids),
+        }
+    }
+
+    fn archive(&mut self) -> Result<()> {
+        let (mut first, mut second) = (Archive::open(self.path)?, Archive::open(self.path)?);
+        if let Some(ids) = first.integers("ids")? {
+            return self.rectangle(ids);
+        }
+        let neither = || {
+            Error::in_file(
+                self.path,
+                "this archive holds neither ids, nor values with their offsets",
+            )
+        };
+        let mut ids = first.integers("values")?.ok_or_else(neither)?;
+        let (size, mut start) = (ids.shape.iter().product(), None);
+        for end in second.integers("offsets")?.ok_or_else(neither)? {
+            let end =
+                usize::try_from(end?).ok().filter(|end| (start.unwrap_or(0)..=size).contains(end));
+            let end = end.ok_or_else(neither)?;
+            match start.replace(end) {
+                Some(start) => self.row(ids.by_ref().take(end - start))?,
+                None => ids.by_ref().take(end).try_for_each(|id| id.map(drop))?,
+            }
+        }
+        Ok(())
+    }
+
+    fn parquet(&mut self) -> Result<()> {
+        let file = ParquetFile::open(self.path)?;
+        let no_ids =
+            || Error::in_file(self.path, "this table has no column ids with lists of integers");
+        // A kept column may have taken the name.
+        let is_ids = |name: &str| name.trim_start_matches("encoded_") == "ids";
+        let column = file.schema().fields().iter().rposition(|field| is_ids(field.name()));
+        for chunk in file.read(&[column.ok_or_else(no_ids)?], |_| false)? {
+            let lists = chunk?.remove(0);
+            for row in 0..lists.len() {
+                let ids = Cell::at(&lists, row).and_then(Cell::items).ok_or_else(no_ids)?;
+                self.row(ids.map(|id| id.and_then(Cell::integer).ok_or_else(no_ids)))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn row(&mut self, ids: impl Iterator<Item = Result<i64>>) -> Result<()> {
+        self.rows += 1;
+        self.write(ids).map_err(|error| match error {
+            Error::Invalid(cause) => {
+                Error::in_file(self.path, format!("row {}: {cause}", self.rows - 1))
+            }
+            other => other,
+        })
+    }
+
+    fn write(&mut self, mut ids: impl Iterator<Item = Result<i64>>) -> Result<()> {
+        // What a subword reads as depends on those around it, so such a row is decoded whole.
+        let most = self.encoder.tokenizer().subword_model().map_or(PIECE, |_| usize::MAX);
+        let mut gap = "";
+        loop {
+            let piece: Vec<_> = ids.by_ref().take(most).collect::<Result<_>>()?;
+            let text = self.encoder.decode(&piece, self.keep_special)?;
+            if !text.is_empty() {
+                self.output
+                    .write(std::mem::replace(&mut gap, self.encoder.term_separator()).as_bytes())?;
+                self.output.write(text.replace('\n', "\\n").replace('\r', "\\r").as_bytes())?;
+            }
+            if piece.len() < most {
+                return self.output.write(b"\n");
+            }
+        }
+    }
 }

@@ -10,6 +10,7 @@ use super::weight::Weigher;
 use super::{Matrix, ValueType, Values, Weighting};
 use crate::buffers::{RowsMut, UNKNOWN};
 use crate::error::require;
+use crate::vocab::admit_result;
 use crate::{Ragged, Result, Run};
 
 /// Sorts each row, and returns its number of distinct columns.
@@ -53,12 +54,14 @@ pub(super) fn assemble(
         total += size as usize;
         total
     }));
+    let dtype = weigher.weighting.dtype.unwrap_or(ValueType::Float64);
+    admit_result(rows.bytes() + size_of_val(&indptr[..]) + total * dtype.size(), run)?;
     let assembly = Assembly { sizes, total, sign_bits, weigher, run };
-    let values = match weigher.weighting.dtype {
-        Some(ValueType::Int32) => Values::Int32(assembly.values(&mut rows)?),
-        Some(ValueType::Int64) => Values::Int64(assembly.values(&mut rows)?),
-        Some(ValueType::Float32) => Values::Float32(assembly.values(&mut rows)?),
-        Some(ValueType::Float64) | None => Values::Float64(assembly.values(&mut rows)?),
+    let values = match dtype {
+        ValueType::Int32 => Values::Int32(assembly.values(&mut rows)?),
+        ValueType::Int64 => Values::Int64(assembly.values(&mut rows)?),
+        ValueType::Float32 => Values::Float32(assembly.values(&mut rows)?),
+        ValueType::Float64 => Values::Float64(assembly.values(&mut rows)?),
     };
 
     let (mut indices, offsets) = rows.into_parts();

@@ -3,12 +3,18 @@
 use std::iter::repeat_n;
 use std::path::Path;
 
-use super::{Encoder, Side};
+use super::{Encoder, IdType, Layout, Padded, Side, cells};
 use crate::buffers::RowsMut;
+use crate::error::require;
 use crate::files::format_of;
-use crate::files::npy::{Array, write_npz};
+use crate::files::npy::{Element, Npz, Sink, write_npy};
+use crate::files::parquet::{ParquetWriter, lists};
+use crate::files::tape::{RowTape, steps};
 use crate::files::text::push_row;
-use crate::{Corpus, Output, Ragged, Result, Run};
+use crate::{Corpus, KeptColumns, Output, Ragged, Result, Run};
+
+/// The ids of a rectangle that are made at a time.
+const BLOCK_CELLS: usize = 1 << 16;
 
 /// How id sequences are written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,6 +27,8 @@ pub enum SequenceFormat {
     Npy,
     /// `ids`, `lengths` and `mask`; or without a length `values`, `offsets` and `lengths`.
     Npz,
+    /// A table with lists in `ids`. With a length they are padded, and `length` counts the rest.
+    Parquet,
 }
 
 impl SequenceFormat {
@@ -31,7 +39,13 @@ impl SequenceFormat {
     pub fn for_path(path: &Path) -> Result<Self> {
         format_of(
             path,
-            &[("txt", Self::Text), ("tsv", Self::Tsv), ("npy", Self::Npy), ("npz", Self::Npz)],
+            &[
+                ("txt", Self::Text),
+                ("tsv", Self::Tsv),
+                ("npy", Self::Npy),
+                ("npz", Self::Npz),
+                ("parquet", Self::Parquet),
+            ],
         )
     }
 
@@ -41,7 +55,7 @@ impl SequenceFormat {
 }
 
 impl Encoder {
-    /// Writes the ids of `corpus`. Text is streamed; arrays are built in memory first.
+    /// Writes the ids of `corpus`, within the memory budget.
     ///
     /// # Errors
     /// If reading, padding or writing fails.
@@ -52,58 +66,75 @@ impl Encoder {
         output: &mut Output,
         run: &Run,
     ) -> Result<()> {
+        self.write_keeping(corpus, format, KeptColumns::default(), output, run)
+    }
+
+    /// [`Encoder::write`] with columns of the input, which only Parquet holds.
+    ///
+    /// # Errors
+    /// As [`Encoder::write`], or if there are columns that cannot be kept.
+    pub fn write_keeping<'a>(
+        &self,
+        corpus: impl Into<Corpus<'a>>,
+        format: SequenceFormat,
+        kept: KeptColumns,
+        output: &mut Output,
+        run: &Run,
+    ) -> Result<()> {
+        use SequenceFormat::{Npy, Npz as Archive, Parquet, Text, Tsv};
+        kept.require_table(format == Parquet, self.tokenizer().options().sentences)?;
         let (layout, corpus) = (self.layout(), corpus.into());
-        let needs_longest = layout.length.is_none() && !layout.flat;
-        if format == SequenceFormat::Text || format == SequenceFormat::Tsv && !needs_longest {
+        let (dtype, needs_longest) = (layout.dtype, layout.length.is_none() && !layout.flat);
+        if format == Parquet {
+            return self.write_parquet(corpus, kept, output, run);
+        }
+        if format == Text || format == Tsv && !needs_longest {
             return self.write_text(corpus, format.gap(), output, run);
         }
-        let rows = self.transform(corpus, run)?;
-        let count = rows.len();
-        let lengths = layout.dtype.cast(rows.iter().map(|row| row.len() as u32).collect());
-        if layout.flat || format == SequenceFormat::Npz && needs_longest {
-            let (shape, offsets) = ([rows.values().len()], offsets(&rows));
-            let values = layout.dtype.cast(rows.values);
-            return match format {
-                SequenceFormat::Npy => output.with_writer(|out| values.array(&shape).write(out)),
-                _ => write_npz(
-                    output,
-                    &[
-                        ("values", values.array(&shape)),
-                        ("offsets", Array::flat(&offsets)),
-                        ("lengths", lengths.array(&[count])),
-                    ],
-                ),
-            };
+        let rows = self.spool(corpus, run)?;
+        if layout.flat || format == Archive && needs_longest {
+            let values = |sink: Sink| rows.values.replay(run, |ids| sink(&dtype.bytes(ids)));
+            if format == Npy {
+                return write_npy(output, dtype.descr(), &[rows.values.len()], values);
+            }
+            let mut npz = Npz::start(output);
+            npz.add("values", dtype.descr(), &[rows.values.len()], values)?;
+            npz.add("offsets", IdType::Int64.descr(), &[rows.len() + 1], |sink| {
+                rows.offsets.replay(run, |ends| sink(IdType::Int64.offsets(ends).array(&[]).bytes))
+            })?;
+            return self.add_lengths(&mut npz, &rows).and_then(|()| npz.finish());
         }
 
-        let padded = self.pad(&rows)?;
-        let shape = [count, padded.width];
-        drop(rows);
+        let shape = [rows.len(), layout.length.unwrap_or(rows.longest)];
+        cells(shape[0], shape[1], "set a smaller `length`")?;
+        let each = |render: &(dyn Fn(Padded) -> Vec<u8> + Sync), sink: Sink| {
+            let work = |block| Ok(render(self.pad_to(&rows.load(block)?.0, shape[1])?));
+            run.map("writing", rows.blocks(BLOCK_CELLS / shape[1].max(1)), work, |it| sink(&it))
+        };
+        let ids = |sink: Sink| each(&|padded| dtype.bytes(&padded.ids).into(), sink);
         match format {
-            SequenceFormat::Npy => {
-                output.with_writer(|out| layout.dtype.cast(padded.ids).array(&shape).write(out))
+            Npy => write_npy(output, dtype.descr(), &shape, ids),
+            Archive => {
+                let mut npz = Npz::start(output);
+                npz.add("ids", dtype.descr(), &shape, ids)?;
+                self.add_lengths(&mut npz, &rows)?;
+                let mask = |padded: Padded| padded.mask().into_iter().map(u8::from).collect();
+                npz.add("mask", "|b1", &shape, |sink| each(&mask, sink))?;
+                npz.finish()
             }
-            SequenceFormat::Npz => {
-                let (mask, ids) = (padded.mask(), layout.dtype.cast(padded.ids));
-                let mask =
-                    Array { descr: "|b1", shape: shape.into(), bytes: bytemuck::cast_slice(&mask) };
-                write_npz(
-                    output,
-                    &[
-                        ("ids", ids.array(&shape)),
-                        ("lengths", lengths.array(&[count])),
-                        ("mask", mask),
-                    ],
-                )
+            _ => {
+                let render = |padded: Padded| {
+                    as_table(&padded.ids, [padded.lengths.len(), padded.width], format.gap())
+                };
+                each(&render, &mut |text| output.write(text))
             }
-            _ => write_table(&padded.ids, shape, format.gap(), output, run),
         }
     }
 
     /// Writes [`Encoder::one_hot`]: in text an id a line, and in `.npz` as `one_hot` beside `lengths`.
     ///
     /// # Errors
-    /// If reading or writing fails, or the array is too large.
+    /// If reading or writing fails, the array is too large, or the format is Parquet.
     pub fn write_one_hot<'a>(
         &self,
         corpus: impl Into<Corpus<'a>>,
@@ -111,18 +142,89 @@ impl Encoder {
         output: &mut Output,
         run: &Run,
     ) -> Result<()> {
-        let rows = self.transform(corpus, run)?;
-        let (shape, cells) = self.one_hot(&rows)?;
-        let (array, size) = (Array::new(&cells, &shape), self.vocab().len());
-        match format {
-            SequenceFormat::Npy => output.with_writer(|out| array.write(out)),
-            SequenceFormat::Npz => {
-                let lengths =
-                    self.layout().dtype.cast(rows.iter().map(|row| row.len() as u32).collect());
-                write_npz(output, &[("one_hot", array), ("lengths", lengths.array(&[rows.len()]))])
+        require!(format != SequenceFormat::Parquet, "write `one_hot` arrays as .npy, .npz or text");
+        let (rows, size) = (self.spool(corpus.into(), run)?, self.vocab().len());
+        let length = self.layout().length;
+        let shape = length.map_or(vec![rows.values.len(), size], |it| vec![rows.len(), it, size]);
+        cells(shape[..shape.len() - 1].iter().product(), size, "use ids, or set `max_features`")?;
+        let is_array = matches!(format, SequenceFormat::Npy | SequenceFormat::Npz);
+        let render = |ids: &[u32]| {
+            let mut one_hot = vec![0u8; ids.len() * size];
+            one_hot.chunks_mut(size).zip(ids).for_each(|(row, &id)| row[id as usize] = 1);
+            Ok(if is_array { one_hot } else { as_table(&one_hot, [ids.len(), size], format.gap()) })
+        };
+        let body = |sink: Sink| {
+            for block in rows.blocks(BLOCK_CELLS / length.unwrap_or(1)) {
+                let block = rows.load(block)?.0;
+                let ids = if length.is_some() { self.pad(&block)?.ids } else { block.values };
+                run.map("writing", ids.chunks(4 * BLOCK_CELLS / size + 1), render, |it| sink(&it))?;
             }
-            _ => write_table(&cells, [cells.len() / size, size], format.gap(), output, run),
+            Ok(())
+        };
+        match format {
+            SequenceFormat::Npy => write_npy(output, u8::DESCR, &shape, body),
+            SequenceFormat::Npz => {
+                let mut npz = Npz::start(output);
+                npz.add("one_hot", u8::DESCR, &shape, body)?;
+                self.add_lengths(&mut npz, &rows).and_then(|()| npz.finish())
+            }
+            _ => body(&mut |text| output.write(text)),
         }
+    }
+
+    fn spool(&self, corpus: Corpus, run: &Run) -> Result<RowTape> {
+        // Ids that are in memory are renumbered in place, which spares a copy.
+        let is_small = corpus.held_bytes().is_some_and(|bytes| bytes <= run.room() / 8);
+        if is_small && self.marks.spared == [0, 0] {
+            return RowTape::holding(self.transform(corpus, run)?);
+        }
+        let mut tape = RowTape::new(run.room() / 8)?;
+        let sink = |rows: Ragged| tape.push(&rows.values, &rows.offsets);
+        self.lexicon.stream(corpus, run, |rows| Ok(self.finish(rows, run)), sink).map(|()| tape)
+    }
+
+    fn pad_to(&self, rows: &Ragged, width: usize) -> Result<Padded> {
+        let pad = if rows.iter().all(|row| row.len() == width) { 0 } else { self.pad_id()? };
+        Padded::new(rows, width, pad, self.layout().padding)
+    }
+
+    fn add_lengths(&self, npz: &mut Npz, rows: &RowTape) -> Result<()> {
+        let (dtype, mut buffer) = (self.layout().dtype, Vec::new());
+        npz.add("lengths", dtype.descr(), &[rows.len()], |sink| {
+            steps(0..rows.len(), BLOCK_CELLS).try_for_each(|block| {
+                let ends = rows.offsets.get(block.start..block.end + 1, &mut buffer)?.windows(2);
+                sink(&dtype.bytes(&Vec::from_iter(ends.map(|ends| (ends[1] - ends[0]) as u32))))
+            })
+        })
+    }
+
+    fn write_parquet(
+        &self,
+        corpus: Corpus,
+        mut kept: KeptColumns,
+        output: &mut Output,
+        run: &Run,
+    ) -> Result<()> {
+        let &Layout { length, dtype, flat, .. } = self.layout();
+        require!(!flat, "Parquet has a row for each document; write `flat` ids as .npy");
+        let own = &["ids", "length"][..1 + usize::from(length.is_some())];
+        let mut table = ParquetWriter::new(output, kept.names_before(own, "encoded_"));
+        let mut arrays = |rows: Ragged| {
+            let (count, array) = (rows.len(), |ids| dtype.cast(ids).into_arrow());
+            let Some(width) = length else {
+                return kept.next_arrays(count, vec![lists(array(rows.values), &rows.offsets)?]);
+            };
+            let Padded { ids, lengths, .. } = self.pad_to(&rows, width)?;
+            let offsets = Vec::from_iter((0..=count).map(|row| row * width));
+            kept.next_arrays(count, vec![lists(array(ids), &offsets)?, array(lengths)])
+        };
+        let sink = |rows: Ragged| match length {
+            None => table.write(arrays(rows)?),
+            Some(width) => steps(0..rows.len(), BLOCK_CELLS / width)
+                .try_for_each(|block| table.write(arrays(block.map(|row| &rows[row]).collect())?)),
+        };
+        self.lexicon.stream(corpus, run, |rows| Ok(self.finish(rows, run)), sink)?;
+        table.finish(|| arrays(Ragged::default()))
     }
 
     fn write_text(&self, corpus: Corpus, gap: u8, output: &mut Output, run: &Run) -> Result<()> {
@@ -156,24 +258,10 @@ impl Encoder {
     }
 }
 
-fn offsets(rows: &Ragged) -> Vec<i64> {
-    rows.offsets().iter().map(|&offset| offset as i64).collect()
-}
-
-fn write_table<T: Copy + Into<u32> + Sync>(
-    cells: &[T],
-    [rows, width]: [usize; 2],
-    gap: u8,
-    output: &mut Output,
-    run: &Run,
-) -> Result<()> {
-    let step = (1 << 16) / width.max(1) + 1;
-    let render = |first: usize| {
-        let mut text = Vec::new();
-        for row in first..rows.min(first + step) {
-            push_row(&mut text, cells[row * width..][..width].iter().map(|&cell| cell.into()), gap);
-        }
-        Ok(text)
-    };
-    run.map("writing", (0..rows).step_by(step), render, |text| output.write(&text))
+fn as_table<T: Copy + Into<u32>>(cells: &[T], [rows, width]: [usize; 2], gap: u8) -> Vec<u8> {
+    let mut text = Vec::new();
+    for row in 0..rows {
+        push_row(&mut text, cells[row * width..][..width].iter().map(|&cell| cell.into()), gap);
+    }
+    text
 }

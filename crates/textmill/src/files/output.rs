@@ -56,6 +56,10 @@ impl Output {
         self.with_writer(|writer| writer.write_all(bytes))
     }
 
+    pub(crate) fn writer(&mut self) -> &mut (dyn Write + Send) {
+        &mut self.writer
+    }
+
     pub(crate) fn with_writer(
         &mut self,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,

@@ -1,5 +1,7 @@
 //! Numbers and tokens in text files.
 
+use std::borrow::Cow;
+
 pub(crate) fn push_integer(out: &mut Vec<u8>, value: impl itoa::Integer) {
     out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
 }
@@ -63,6 +65,11 @@ pub(crate) fn parse_field(field: &str) -> String {
         chars.next_if(|_| escape.is_some());
     }
     text
+}
+
+/// `text` in NFC, since a name may be saved with its accents composed or not.
+pub(crate) fn composed(text: &str) -> Cow<'_, str> {
+    icu_normalizer::ComposingNormalizerBorrowed::new_nfc().normalize(text)
 }
 
 /// The lines of a file that are not blank, trimmed.

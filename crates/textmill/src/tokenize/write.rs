@@ -25,6 +25,12 @@ pub enum TokenFormat {
     FeatureTable,
     /// A JSON array of `[token, start, end, features]` a line.
     FeatureJsonLines,
+    /// A table with lists in `tokens`.
+    Parquet,
+    /// [`TokenFormat::Parquet`], and lists in `starts` and `ends`.
+    OffsetParquet,
+    /// [`TokenFormat::OffsetParquet`], and lists of lists in `features`.
+    FeatureParquet,
 }
 
 impl TokenFormat {
@@ -40,16 +46,24 @@ impl TokenFormat {
                     ("tsv", Self::OffsetTable),
                     ("txt", Self::OffsetTable),
                     ("jsonl", Self::OffsetJsonLines),
+                    ("parquet", Self::OffsetParquet),
                 ],
             )
         } else {
-            format_of(path, &[("txt", Self::Text), ("jsonl", Self::JsonLines)])
+            format_of(
+                path,
+                &[("txt", Self::Text), ("jsonl", Self::JsonLines), ("parquet", Self::Parquet)],
+            )
         }
     }
 
     /// The same kind of file with offsets and features.
     pub fn with_features(self) -> Self {
-        if self.is_json() { Self::FeatureJsonLines } else { Self::FeatureTable }
+        match self {
+            Self::Parquet | Self::OffsetParquet | Self::FeatureParquet => Self::FeatureParquet,
+            _ if self.is_json() => Self::FeatureJsonLines,
+            _ => Self::FeatureTable,
+        }
     }
 
     fn is_json(self) -> bool {
@@ -61,7 +75,8 @@ impl Tokenizer {
     /// Streams the tokens of `documents` to `output`. Offsets count code points.
     ///
     /// With `sentences`, a line of text starts with its document's number and a tab, and a line of
-    /// JSON is an object with `document` and `tokens`. Offsets are given by document.
+    /// JSON is an object with `document` and `tokens`, which are also Parquet's columns. Offsets are
+    /// given by document.
     ///
     /// # Errors
     /// If reading or writing fails.
@@ -72,7 +87,14 @@ impl Tokenizer {
         output: &mut Output,
         run: &Run,
     ) -> Result<()> {
-        let (documents, sink) = (documents.into(), |text: Vec<u8>| output.write(&text));
+        let (documents, has_features) = (documents.into(), format == format.with_features());
+        if format == TokenFormat::Parquet {
+            return self.write_parquet(documents, output, run);
+        }
+        if format.with_features() == TokenFormat::FeatureParquet {
+            return self.write_located_parquet(documents, has_features, output, run);
+        }
+        let sink = |text: Vec<u8>| output.write(&text);
         if let TokenFormat::Text | TokenFormat::JsonLines = format {
             let render = |scanner: &mut _, rows| self.render(scanner, rows, format, run);
             run.map_with(self.read_rows(documents, run), |_| TokenScanner::default(), render, sink)
@@ -115,17 +137,29 @@ impl Tokenizer {
         Ok(text)
     }
 
-    fn render_offsets(&self, batch: &Batch, format: TokenFormat, run: &Run) -> Result<Vec<u8>> {
-        let (mut text, mut lengths) = (Vec::new(), Vec::new());
+    /// Gives `visit` each document's number and its tokens with their offsets.
+    pub(super) fn locate_batch(
+        &self,
+        batch: &Batch,
+        has_features: bool,
+        run: &Run,
+        mut visit: impl FnMut(u64, Vec<Token>),
+    ) -> Result<()> {
+        let tokenize =
+            if has_features { Self::tokenize_with_features } else { Self::tokenize_with_offsets };
+        let mut lengths = Vec::new();
         for (number, document) in (batch.first_document..).zip(texts(batch)?) {
-            let has_features = format == format.with_features();
-            let tokenize = if has_features {
-                Self::tokenize_with_features
-            } else {
-                Self::tokenize_with_offsets
-            };
             let tokens = tokenize(self, document)?;
             lengths.push(tokens.len());
+            visit(number, tokens);
+        }
+        run.note(|summary| summary.count_rows(lengths.into_iter()));
+        Ok(())
+    }
+
+    fn render_offsets(&self, batch: &Batch, format: TokenFormat, run: &Run) -> Result<Vec<u8>> {
+        let (mut text, has_features) = (Vec::new(), format == format.with_features());
+        self.locate_batch(batch, has_features, run, |number, tokens| {
             if format.is_json() {
                 let item = |Token { text, chars, features, .. }: &Token| match has_features {
                     true => json!([text, chars.start, chars.end, features]),
@@ -133,7 +167,7 @@ impl Tokenizer {
                 };
                 push_json(&mut text, &Vec::from_iter(tokens.iter().map(item)));
                 text.push(b'\n');
-                continue;
+                return;
             }
             for token in tokens {
                 for field in [number, token.chars.start as u64, token.chars.end as u64] {
@@ -147,8 +181,7 @@ impl Tokenizer {
                 }
                 text.push(b'\n');
             }
-        }
-        run.note(|summary| summary.count_rows(lengths.into_iter()));
+        })?;
         Ok(text)
     }
 }

@@ -1,11 +1,15 @@
 //! A vector for each document.
 
+use std::ops::Range;
+
+use super::dense::{BLOCK_CELLS, DenseFormat};
 use super::{Dense, Vectors};
 use crate::encode::cells;
 use crate::options::choice;
+use crate::vocab::admit_result;
 use crate::{
-    Documents, Matrix, Result, Run, Tokenizer, ValueType, Values, Vectorizer, VectorizerOptions,
-    Vocabulary, Weight, Weighting,
+    Documents, Output, Result, Run, SpooledMatrix, Tokenizer, ValueType, Vectorizer,
+    VectorizerOptions, Vocabulary, Weight, Weighting,
 };
 
 choice! {
@@ -32,39 +36,55 @@ impl Vectors {
         weight: Averaging,
         run: &Run,
     ) -> Result<Dense> {
-        let counts = self.counter()?.transform(documents.into(), run)?;
-        let Matrix { indptr, indices, values: Values::Float32(times), .. } = &counts else {
-            unreachable!("it counts in float32")
+        let counts = self.count(documents.into(), weight, run)?;
+        let size = cells(counts.matrix.indices.len(), self.size, "take the documents in batches")?;
+        admit_result(size * size_of::<f32>(), run)?;
+        let mut all = vec![0.0; size];
+        let mut rest = &mut all[..];
+        let parts = counts.blocks().into_iter().map(|rows| {
+            (rest.split_off_mut(..rows.len() * self.size).expect("the rows were counted"), rows)
+        });
+        run.map("averaging", parts, |(means, rows)| counts.average(rows, means), Ok)?;
+        Ok(Dense { values: all, columns: self.size })
+    }
+
+    /// Writes [`Vectors::document_vectors`] as [`Dense::write`] does, within the memory budget.
+    ///
+    /// # Errors
+    /// If the output names no such format, or reading or writing fails.
+    pub fn write_document_vectors<'a>(
+        &self,
+        documents: impl Into<Documents<'a>>,
+        weight: Averaging,
+        output: &mut Output,
+        run: &Run,
+    ) -> Result<()> {
+        let (format, counts) =
+            (DenseFormat::of(output)?, self.count(documents.into(), weight, run)?);
+        let average = |rows: Range<usize>| {
+            let mut means = vec![0.0; rows.len() * self.size];
+            counts.average(rows, &mut means).map(|()| means)
         };
-        let idf = (weight == Averaging::Idf).then(|| match &self.training {
+        format.write(counts.blocks(), self.size, average, output, run)
+    }
+
+    fn count(&self, documents: Documents, weight: Averaging, run: &Run) -> Result<WordCounts<'_>> {
+        let matrix = self.counter()?.spool(documents, run)?;
+        let idf = match &self.training {
+            _ if weight == Averaging::Mean => None,
             Some(training) => {
-                Weighting::default().idf(self.vocab.document_counts(), training.documents)
+                Some(Weighting::default().idf(self.vocab.document_counts(), training.documents))
             }
             None => {
                 let mut document_counts = vec![0; self.vocab.len()];
-                indices.iter().for_each(|&word| document_counts[word as usize] += 1);
-                Weighting::default().idf(&document_counts, counts.rows() as u64)
+                matrix.indices.values.replay(run, |words| {
+                    words.iter().for_each(|&word| document_counts[word as usize] += 1);
+                    Ok(())
+                })?;
+                Some(Weighting::default().idf(&document_counts, matrix.indices.len() as u64))
             }
-        });
-
-        let mut all = vec![0.0; cells(counts.rows(), self.size, "take the documents in batches")?];
-        let average = |(batch, means): (usize, &mut [f32])| {
-            for (ends, mean) in indptr[batch * 256..].windows(2).zip(means.chunks_mut(self.size)) {
-                let weight = |at: usize| {
-                    times[at] * idf.as_ref().map_or(1.0, |idf| idf[indices[at] as usize] as f32)
-                };
-                let total: f32 = (ends[0]..ends[1]).map(weight).sum();
-                for (at, &word) in (ends[0]..).zip(&indices[ends[0]..ends[1]]) {
-                    let share = weight(at) / total;
-                    mean.iter_mut()
-                        .zip(self.row(word))
-                        .for_each(|(sum, value)| *sum += share * value);
-                }
-            }
-            Ok(())
         };
-        run.map("averaging", all.chunks_mut(256 * self.size).enumerate(), average, Ok)?;
-        Ok(Dense { values: all, columns: self.size })
+        Ok(WordCounts { vectors: self, matrix, idf })
     }
 
     fn counter(&self) -> Result<&Vectorizer> {
@@ -88,5 +108,40 @@ impl Vectors {
             }
         };
         Ok(self.counter.get_or_init(|| counter))
+    }
+}
+
+/// How often each document has each word.
+struct WordCounts<'a> {
+    vectors: &'a Vectors,
+    matrix: SpooledMatrix,
+    idf: Option<Vec<f64>>,
+}
+
+impl WordCounts<'_> {
+    fn blocks(&self) -> Vec<Range<usize>> {
+        self.matrix.indices.blocks(BLOCK_CELLS / self.vectors.size)
+    }
+
+    /// Adds the vectors of some documents to `means`.
+    fn average(&self, rows: Range<usize>, means: &mut [f32]) -> Result<()> {
+        let block = self.matrix.load(rows)?;
+        let (words, times) =
+            (block.indices.values(), bytemuck::pod_collect_to_vec::<_, f32>(&block.values));
+        let weight = |at: usize| {
+            times[at] * self.idf.as_ref().map_or(1.0, |idf| idf[words[at] as usize] as f32)
+        };
+        for (ends, mean) in
+            block.indices.offsets().windows(2).zip(means.chunks_mut(self.vectors.size))
+        {
+            let total: f32 = (ends[0]..ends[1]).map(weight).sum();
+            for (at, &word) in (ends[0]..).zip(&words[ends[0]..ends[1]]) {
+                let share = weight(at) / total;
+                mean.iter_mut()
+                    .zip(self.vectors.row(word))
+                    .for_each(|(sum, it)| *sum += share * it);
+            }
+        }
+        Ok(())
     }
 }

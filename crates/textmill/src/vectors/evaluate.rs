@@ -9,6 +9,7 @@ use super::query::Target;
 use super::{Objective, Vectors, cosine, unit};
 use crate::corpus::Lines;
 use crate::error::excerpt;
+use crate::files::text::composed;
 use crate::{Error, Result, Run};
 
 /// How vectors did on one file. Lines with a word that has no vector are left out of the score.
@@ -67,17 +68,15 @@ impl Vectors {
         run: &Run,
     ) -> Result<Evaluation> {
         let (path, mut firsts) = (path.as_ref(), HashMap::new());
+        let loose = |word: &str| composed(word).to_uppercase();
         // Of the keys that differ only in case, the commonest stands for all.
         let keys = (0..).zip(self.vocab.tokens().iter().take(restrict_vocab));
         let standing: Vec<u32> =
-            keys.map(|(row, key)| *firsts.entry(key.to_uppercase()).or_insert(row)).collect();
+            keys.map(|(row, key)| *firsts.entry(loose(key)).or_insert(row)).collect();
         let find = |word: &str| {
-            firsts
-                .get(&word.to_uppercase())
-                .or_else(|| standing.get(self.find(word)? as usize))
-                .copied()
+            firsts.get(&loose(word)).or_else(|| standing.get(self.find(word)? as usize)).copied()
         };
-        let Exam { mut sections, analogies, ratings, total_ratings } = Exam::read(path, find)?;
+        let Exam { mut sections, analogies, ratings, total_ratings } = Exam::read(path, find, run)?;
 
         let total = total_ratings + sections.iter().map(|section| section.total).sum::<usize>();
         let covered = analogies.len() + ratings.len();
@@ -142,32 +141,39 @@ impl Vectors {
 }
 
 impl Exam {
-    fn read(path: &Path, find: impl Fn(&str) -> Option<u32>) -> Result<Self> {
-        let (mut lines, mut exam, mut has_skipped_header) =
-            (Lines::open(path)?, Self::default(), false);
-        while let Some(line) = lines.next_line()? {
-            let line = line.trim();
-            let delimiter =
-                ['\t', ';', ','].into_iter().find(|&it| line.contains(it)).unwrap_or(' ');
-            let fields: Vec<_> = line
-                .split(delimiter)
-                .map(|it| it.trim().trim_matches('"'))
-                .filter(|it| !it.is_empty())
-                .collect();
-            let rating =
-                |text: &str| text.replace(',', ".").parse().ok().filter(|it: &f64| it.is_finite());
-            let (may_rate, may_ask) = (exam.sections.is_empty(), exam.total_ratings == 0);
+    fn read(path: &Path, find: impl Fn(&str) -> Option<u32>, run: &Run) -> Result<Self> {
+        let (mut lines, mut exam) = (Lines::open(path)?, Self::default());
+        lines.look_ahead(usize::MAX)?;
+        let rows = (1..).zip(lines.ahead().0.lines().map(str::trim));
+        let rows = rows.map(|(number, line)| (number, line, fields(line)));
+        let rows = Vec::from_iter(rows.filter(|row| !row.2.is_empty() && !row.1.starts_with('#')));
+        let is_pair = |fields: &[&str]| matches!(fields, [_, _, value] if rating(value).is_some());
+        let has_pairs = 2 * rows.iter().filter(|row| is_pair(&row.2)).count()
+            > rows.iter().filter(|row| is_question(&row.2)).count();
+        let first = rows.iter().position(|(_, line, fields)| match has_pairs {
+            true => is_pair(fields),
+            false => line.starts_with(':') || is_question(fields),
+        });
+        // With no line of data, the last one is shown as an example of what is wrong.
+        let first = first.unwrap_or(rows.len().saturating_sub(1));
+        if first > usize::from(has_pairs) {
+            let (path, line) = (path.display(), rows[first].0);
+            let hint =
+                format!("{path}: the text above line {line} was taken for a title and left out");
+            run.note(|summary| summary.hint(hint));
+        }
+
+        for (number, line, fields) in &rows[first..] {
             match fields[..] {
-                _ if fields.is_empty() || line.starts_with('#') => {}
-                _ if may_ask && line.starts_with(':') => exam
-                    .sections
-                    .push(Section { name: line[1..].trim().into(), ..Default::default() }),
-                [a, b, value] if may_rate && rating(value).is_some() => {
+                [a, b, value] if has_pairs && is_pair(fields) => {
                     exam.total_ratings += 1;
                     exam.ratings
                         .extend(find(a).zip(find(b)).map(<[_; 2]>::from).zip(rating(value)));
                 }
-                [a, b, c, d] if may_ask => {
+                _ if !has_pairs && line.starts_with(':') => exam
+                    .sections
+                    .push(Section { name: line[1..].trim().into(), ..Default::default() }),
+                [a, b, c, d] if !has_pairs && !is_rated(fields) => {
                     if exam.sections.is_empty() {
                         exam.sections.push(Section::default());
                     }
@@ -177,20 +183,36 @@ impl Exam {
                         exam.analogies.push((section, [a, b, c, d]));
                     }
                 }
-                [_, _, _]
-                    if may_rate && may_ask && !std::mem::replace(&mut has_skipped_header, true) => {
-                }
                 _ => {
                     let message = format!(
-                        "{} does not fit; a file holds analogies of four words, or else pairs of words with a rating",
+                        "{} does not fit; each line holds an analogy of four words, or else just two words and then their rating",
                         excerpt(line)
                     );
-                    return Err(lines.fault(message));
+                    return Err(Error::at_line(path, *number, message));
                 }
             }
         }
         Ok(exam)
     }
+}
+
+fn fields(line: &str) -> Vec<&str> {
+    let delimiter = ['\t', ';', ',', ' '].into_iter().find(|&it| line.contains(it));
+    let fields = line.split(delimiter.unwrap_or('\u{A0}')).map(|it| it.trim().trim_matches('"'));
+    fields.filter(|it| !it.is_empty()).collect()
+}
+
+fn rating(text: &str) -> Option<f64> {
+    text.replace(',', ".").parse().ok().filter(|it: &f64| it.is_finite())
+}
+
+/// Whether a field is a fraction, which no analogy holds.
+fn is_rated(fields: &[&str]) -> bool {
+    fields.iter().any(|field| field.contains(['.', ',']) && rating(field).is_some())
+}
+
+fn is_question(fields: &[&str]) -> bool {
+    fields.len() == 4 && !is_rated(fields)
 }
 
 /// Ties share the mean of their ranks.

@@ -1,7 +1,7 @@
 //! Reads the files of word2vec, GloVe and fastText. The contents tell the format, not the name.
 
 use std::fs::File;
-use std::io::{self, BufRead, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -85,6 +85,11 @@ impl Vectors {
             };
         }
 
+        // Even the binary format has an LF, after its header.
+        if memchr(b'\n', &start).is_none() {
+            cr_to_lf(&mut start);
+            bytes = Box::new(BufReader::new(CrAsLf(bytes)));
+        }
         let Layout { skip, size, promised, is_binary } = Layout::of(&start).ok_or_else(|| {
             Error::at_line(path, 1, format!("this is neither a count and a size of up to {LONGEST}, nor a word and its numbers"))
         })?;
@@ -111,6 +116,19 @@ impl Vectors {
         let Rows { keys, values } = rows.without_repeats(size, path, run);
         Ok(Self::from_parts(Vocab::uncounted(keys).into(), size, values, None).into())
     }
+}
+
+/// Text whose lines end in a bare CR.
+struct CrAsLf(Box<dyn BufRead + Send>);
+
+impl Read for CrAsLf {
+    fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
+        self.0.read(bytes).inspect(|&len| cr_to_lf(&mut bytes[..len]))
+    }
+}
+
+fn cr_to_lf(text: &mut [u8]) {
+    text.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
 }
 
 struct Layout {

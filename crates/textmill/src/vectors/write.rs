@@ -78,7 +78,7 @@ impl Vectors {
     ) -> Result<()> {
         let keys = self.vocab.tokens();
         if format == VectorFormat::Model {
-            return output.write(&Model::Vectors(self.clone()).to_bytes()?);
+            return Model::Vectors(self.clone()).write(output);
         }
         let is_unsafe =
             |key: &&str| key.is_empty() || key.bytes().any(|byte| byte.is_ascii_whitespace());

@@ -1,17 +1,18 @@
 //! Vocabularies as text and JSON, out and in.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::Deserialize;
 
 use super::{Vocab, Vocabulary};
-use crate::corpus::Lines;
-use crate::error::require;
+use crate::corpus::{Lines, split_line};
+use crate::error::{excerpt, require};
 use crate::files::text::{parse_field, push_field, push_integer, push_json};
 use crate::files::{extension, format_of};
 use crate::options::choice;
-use crate::{Error, Output, Result};
+use crate::{Error, Output, Quoting, Result};
 
 choice! {
     /// Which way an exported vocabulary maps.
@@ -114,7 +115,8 @@ enum Json {
 }
 
 impl Vocabulary {
-    /// Reads any of the [`VocabFormat`]s. Text is taken in the order of its lines.
+    /// Reads any of the [`VocabFormat`]s. Text is taken in the order of its lines, and may have
+    /// been saved again by a spreadsheet.
     ///
     /// # Errors
     /// If the file cannot be read, or a `.json` file holds no vocabulary.
@@ -137,17 +139,75 @@ impl Vocabulary {
                 }
             };
         }
-        let rows: Vec<_> = text
-            .lines()
-            .filter(|line| !line.is_empty())
-            .map(|line| line.split_once('\t').unwrap_or((line, "")))
-            .collect();
-        let starts_with_ids = (0..).zip(&rows).all(|(id, row)| row.0.parse() == Ok(id))
-            && rows.iter().any(|row| row.1.contains(|c: char| !c.is_ascii_digit() && c != '\t'));
+        let lines = Vec::from_iter((1..).zip(text.lines()).filter(|(_, line)| !line.is_empty()));
+        let rows = match Table::find(&lines) {
+            Some(table) => table.rows(path)?,
+            None => {
+                let split =
+                    |line| <[_; 2]>::from(str::split_once(line, '\t').unwrap_or((line, "")));
+                lines.iter().map(|(_, line)| split(line).map(Cow::from)).collect()
+            }
+        };
+        let starts_with_ids = (0..).zip(&rows).all(|(id, row)| row[0].trim().parse() == Ok(id))
+            && rows.iter().any(|row| row[1].contains(|c: char| !c.is_ascii_digit()));
         Ok(Self::List(
-            rows.iter()
-                .map(|row| parse_field(if starts_with_ids { row.1 } else { row.0 }))
-                .collect(),
+            rows.iter().map(|row| parse_field(&row[usize::from(starts_with_ids)])).collect(),
         ))
     }
+}
+
+/// Tokens beside their counts or ids: each line's number, its text and its cells.
+struct Table<'a>(Vec<(u64, &'a str, Vec<Cow<'a, str>>)>);
+
+impl<'a> Table<'a> {
+    /// `None` for a plain list.
+    fn find(lines: &[(u64, &'a str)]) -> Option<Self> {
+        use Quoting::{Double, None};
+        let dialects = [(b'\t', None), (b'\t', Double), (b';', Double), (b',', Double)];
+        dialects.into_iter().find_map(|(delimiter, quoting)| {
+            let cells = |line| split_line(line, delimiter, quoting).unwrap_or_default();
+            let mut sample = Vec::from_iter(lines.iter().take(1000).map(|(_, line)| cells(line)));
+            sample.retain(|cells| !is_blank(cells));
+            // In a list of numbers, a comma parts no cells.
+            let is_table = 2 * sample.iter().filter(|cells| is_entry(cells)).count()
+                >= sample.len()
+                && (sample.iter().filter(|cells| is_entry(cells)))
+                    .any(|cells| delimiter == b'\t' || !cells[..2].iter().all(|it| is_number(it)));
+            is_table
+                .then(|| Self(lines.iter().map(|&(at, line)| (at, line, cells(line))).collect()))
+        })
+    }
+
+    /// The first two cells of each entry. A header, and a title above it, are left out.
+    fn rows(self, path: &Path) -> Result<Vec<[Cow<'a, str>; 2]>> {
+        let mut rows = self.0;
+        rows.retain(|(.., cells)| !is_blank(cells));
+        let first = rows.iter().position(|(.., cells)| is_entry(cells)).unwrap_or(0);
+        let is_header = |cells: &[Cow<str>]| cells.get(1).is_some_and(|it| !it.trim().is_empty());
+        let has_header = rows[..first].last().is_some_and(|(.., cells)| is_header(cells));
+        let entry = |(number, line, cells): (u64, &str, Vec<Cow<'a, str>>)| {
+            if !is_entry(&cells) {
+                let message = format!(
+                    "{} lacks the number that the other lines have; add one, or remove the line",
+                    excerpt(line)
+                );
+                return Err(Error::at_line(path, number, message));
+            }
+            let mut cells = cells.into_iter();
+            Ok([(); 2].map(|()| cells.next().unwrap_or_default()))
+        };
+        rows.into_iter().skip(if has_header { first } else { 0 }).map(entry).collect()
+    }
+}
+
+fn is_blank(cells: &[Cow<str>]) -> bool {
+    !cells.is_empty() && cells.iter().all(|cell| cell.trim().is_empty())
+}
+
+fn is_entry(cells: &[Cow<str>]) -> bool {
+    matches!(cells, [first, second, ..] if is_number(second) || first.trim().parse::<u64>().is_ok())
+}
+
+fn is_number(cell: &str) -> bool {
+    cell.trim().parse().is_ok_and(f64::is_finite)
 }

@@ -58,6 +58,7 @@ fn a_folder_gives_a_document_for_each_file_in_path_order() {
         ("a/y.txt", ""),
         (".git/x", "no"),
         (".DS_Store", "\0"),
+        ("_SUCCESS", ""),
     ] {
         let path = folder.path().join(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -65,6 +66,38 @@ fn a_folder_gives_a_document_for_each_file_in_path_order() {
     }
     assert_eq!(read_path(folder.path(), json!({})).unwrap(), ["", "2", "3\n4"]);
     assert_eq!(read_path(folder.path(), json!({ "documents": "line" })).unwrap(), ["2", "3", "4"]);
+}
+
+#[test]
+fn a_bare_cr_ends_lines_where_no_lf_does() {
+    gives("t", "a\r\rb\r", json!({}), &["a", "", "b"]);
+    gives("t.jsonl", "{\"a\":1}\r{\"a\":2}", json!({}), &["1", "2"]);
+    gives("t.csv", "text\r\"a\nb\"\rc\r", json!({}), &["a\nb", "c"]);
+    let long = "x".repeat(200_000);
+    gives("t", format!("{long}\r{long}\r\nb\rc"), json!({}), &[&long, &long, "b", "c"]);
+    gives("t", format!("{long}\r\nb\rc"), json!({}), &[&long, "b\rc"]);
+}
+
+#[test]
+fn binary_files_in_a_folder_are_left_out_with_a_hint() {
+    let folder = tempfile::tempdir().unwrap();
+    let add = |name, bytes: &[u8]| fs::write(folder.path().join(name), bytes).unwrap();
+    let error = || read_path(folder.path(), json!({})).unwrap_err().to_string();
+    add("a.png", b"\x89PNG\r\n\x1A\n\0\0\0\rIHDR\0\0\0\x01");
+    add("z.pdf", b"%PDF-1.7\n%\xE2\xE3");
+    assert!(error().contains("holds no text"));
+
+    add("b.txt", b"a stray\0");
+    let reader = Reader::new([folder.path()], Default::default()).unwrap();
+    let batch = reader.documents().next().unwrap().unwrap();
+    assert_eq!(Vec::from_iter(batch.strings().iter()), ["a stray\0"]);
+    assert!(batch.hints()[0].starts_with("2 binary files") && batch.hints()[0].ends_with("a.png"));
+
+    let utf16 = Vec::from_iter("да и нет".encode_utf16().flat_map(u16::to_le_bytes));
+    for text_in_another_encoding in [&utf16[..], b"caf\xE9"] {
+        add("c.txt", text_in_another_encoding);
+        assert!(error().contains("c.txt, line 1") && error().contains("`encoding`"));
+    }
 }
 
 #[test]
@@ -108,6 +141,7 @@ fn a_table_reads_the_same_however_it_was_saved() {
         "id,text\n1,\"a, b\"\n2,\n3,c\n",
         "\u{FEFF}ID; Text \r\n1;a, b\r\n2;\r\n3;c",
         "id\ttext\n1\ta, b\n2\t\n3\tc\n",
+        "id,text\r1,\"a, b\"\r2,\r3,c",
         "Reviews, 2026\n\nid,text\n1, \"a, b\"\n,\n2,\"\"\n\n3,c\n\n",
         "sep=;\nid;text\n1;a, b\n2;\n3;c\n",
         ",text\n0,\"a, b\"\n1,\n2,c\n",
@@ -154,7 +188,7 @@ fn a_broken_table_names_its_line_and_the_remedy() {
     fails("t.csv", "text,text\n1,a\n", text(), &["2 columns are called"]);
     fails("t.csv", "id,text\n1,\"a\nb\"\n2,\"open\n3,c\n", text(), &["line 4", "does not close"]);
     fails("t.csv", "id,text\n1,a\n2,b,c\n", text(), &["line 3", "3 fields"]);
-    fails("t.csv", "id,text\r1,a\r", text(), &["bare CR"]);
+    fails("t.csv", "id,text\r1,a\r2,b,c\r", text(), &["line 3", "3 fields"]);
     fails("t.csv", "id,text\n", json!({ "documents": "line" }), &["`format`"]);
 }
 
@@ -176,7 +210,7 @@ proptest! {
     fn a_written_table_reads_back(
         cells in vec("[ab\",;\t\né ]{0,8}", 0..12),
         delimiter in select(vec![",", ";", "\t"]),
-        line_end in select(vec!["\n", "\r\n"]),
+        line_end in select(vec!["\n", "\r\n", "\r"]),
         filler in select(vec![1, 65_500]),
     ) {
         let quote = |cell: &String| match cell.contains(['"', '\n']) || cell.contains(delimiter) {
