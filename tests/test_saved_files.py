@@ -38,8 +38,10 @@ def test_a_vocabulary_is_not_shifted_by_a_guess(command, tmp_path):
     save(tmp_path, "in.txt", "2,500 1,000")
     save(tmp_path, "v.txt", "1,000\n2,500\n")
     assert command("encode", "in.txt", "--vocabulary=v.txt") == "3 2\n"
-    with pytest.raises(ValueError, match=r"line 1: .* lacks the number"):
-        tm.Encoder(vocabulary=save(tmp_path, "v.txt", "Words\nred\t5\nfox\t3\n")).fit(["red"])
+    for first in ("Words", "hen\tn/a"):
+        path = save(tmp_path, "v.txt", first + "\nred\t5\nfox\t3\n")
+        with pytest.raises(ValueError, match=r"line 1: .* lacks the number"):
+            tm.Encoder(vocabulary=path).fit(["red"])
 
 
 def test_lists_and_vectors_may_end_their_lines_in_cr(command, tmp_path):
@@ -69,10 +71,12 @@ def test_ratings_read_the_same_however_they_were_saved(command, tmp_path, text):
     assert command("evaluate", "v.txt", "p.csv") == wanted
 
 
-def test_ratings_with_another_column_are_no_analogies(tmp_path):
+def test_ratings_that_do_not_fit_are_refused(tmp_path):
     save(tmp_path, "v.txt", VECTORS)
     save(tmp_path, "p.csv", PAIRS.replace("\n", ",note\n"))
     assert "two words and then their rating" in fails(tmp_path, "evaluate v.txt p.csv")
+    save(tmp_path, "p.csv", "plot,fine,1.5x\n" + PAIRS)
+    assert "line 1" in fails(tmp_path, "evaluate v.txt p.csv")
 
 
 def test_labels_that_look_alike_are_one_class_or_pointed_out(tmp_path):

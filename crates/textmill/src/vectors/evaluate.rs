@@ -151,7 +151,11 @@ impl Exam {
         let has_pairs = 2 * rows.iter().filter(|row| is_pair(&row.2)).count()
             > rows.iter().filter(|row| is_question(&row.2)).count();
         let first = rows.iter().position(|(_, line, fields)| match has_pairs {
-            true => is_pair(fields),
+            // A pair whose rating is damaged is no header.
+            true => {
+                is_pair(fields)
+                    || matches!(fields[..], [_, _, it] if it.starts_with(char::is_numeric))
+            }
             false => line.starts_with(':') || is_question(fields),
         });
         // With no line of data, the last one is shown as an example of what is wrong.

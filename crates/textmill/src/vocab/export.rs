@@ -183,7 +183,6 @@ impl<'a> Table<'a> {
         let mut rows = self.0;
         rows.retain(|(.., cells)| !is_blank(cells));
         let first = rows.iter().position(|(.., cells)| is_entry(cells)).unwrap_or(0);
-        let is_header = |cells: &[Cow<str>]| cells.get(1).is_some_and(|it| !it.trim().is_empty());
         let has_header = rows[..first].last().is_some_and(|(.., cells)| is_header(cells));
         let entry = |(number, line, cells): (u64, &str, Vec<Cow<'a, str>>)| {
             if !is_entry(&cells) {
@@ -202,6 +201,12 @@ impl<'a> Table<'a> {
 
 fn is_blank(cells: &[Cow<str>]) -> bool {
     !cells.is_empty() && cells.iter().all(|cell| cell.trim().is_empty())
+}
+
+/// An entry whose number is damaged must not pass for a header, since every id would shift.
+fn is_header(cells: &[Cow<str>]) -> bool {
+    const NAMES: [&str; 8] = ["count", "freq", "id", "index", "rank", "term", "token", "word"];
+    cells.get(1).is_some_and(|cell| NAMES.iter().any(|name| cell.to_lowercase().contains(name)))
 }
 
 fn is_entry(cells: &[Cow<str>]) -> bool {
