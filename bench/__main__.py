@@ -8,10 +8,18 @@ import subprocess
 import sys
 from pathlib import Path
 
-from . import counting, languages, models, spark, subwords, vectors
+from . import counting, languages, models, spark, subwords, tables, vectors
 from .rows import Entry, Job, Measure, Row
 
-ROWS = counting.ROWS | vectors.ROWS | languages.ROWS | subwords.ROWS | models.ROWS | spark.ROWS
+ROWS = (
+    counting.ROWS
+    | vectors.ROWS
+    | languages.ROWS
+    | subwords.ROWS
+    | models.ROWS
+    | tables.ROWS
+    | spark.ROWS
+)
 
 
 def jobs(row: Row) -> dict[str, Job]:

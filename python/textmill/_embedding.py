@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._documents import Documents, Path, as_documents
+from ._documents import Documents, Path, as_documents, rereadable
 from ._estimator import Estimator, NotFittedError
 from ._keywords import to_json
 from ._summary import Summary, summarize
@@ -47,7 +47,7 @@ class _Embedding(Estimator):
 
     def fit_transform(self, docs: Documents, y: object = None) -> NDArray[np.float32]:
         """`fit`, then `transform`."""
-        docs = list(docs) if iter(docs) is docs else docs
+        docs = rereadable(docs)
         return self.fit(docs).transform(docs)
 
     def save(self, path: Path) -> None:

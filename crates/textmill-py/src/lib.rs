@@ -1,6 +1,7 @@
 //! The extension module behind the `textmill` package. It only converts.
 
 mod arrays;
+mod arrow;
 mod classifier;
 mod counts;
 mod documents;

@@ -56,14 +56,14 @@ pub use classify::{
 };
 pub use clean::Normalize;
 pub use corpus::{
-    Batch, DocumentUnit, Documents, Examples, InputFormat, Label, Labels, Quoting, ReadOptions,
-    Reader,
+    Batch, DocumentUnit, Documents, Examples, InputFormat, KeptColumns, Label, Labels, Quoting,
+    ReadOptions, Reader,
 };
 pub use embed::{EmbedOptions, Method};
 pub use encode::{
     Encoder, EncoderOptions, IdType, Idf, Layout, Matrix, MatrixFormat, Norm, Padded, PairFormat,
-    PairOptions, Pairs, SequenceFormat, Side, Tf, ValueType, Values, Vectorizer, VectorizerOptions,
-    Weight, Weighting,
+    PairOptions, Pairs, SequenceFormat, Side, SpooledMatrix, Tf, ValueType, Values, Vectorizer,
+    VectorizerOptions, Weight, Weighting,
 };
 pub use error::{Error, Result};
 pub use files::Output;

@@ -38,7 +38,7 @@ impl Pairs {
         let format = PairFormat::for_path(outputs.data.path())?;
 
         let (encoder, corpus) =
-            fit_or_apply(saved, self.tokenizer, self.encoder, true, &reader, job)?;
+            fit_or_apply(saved, self.tokenizer, self.encoder, true, reader.documents(), job)?;
         let pairs = encoder.pairs(corpus, &self.options, &job.run)?;
         if let Ok(companions) = <&mut [Output; 3]>::try_from(&mut outputs.extras[..]) {
             pairs.write_companions(self.exponent, companions)?;

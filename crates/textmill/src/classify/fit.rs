@@ -64,7 +64,7 @@ impl Classifier {
         );
         let ((vectorizer, rows), Labels { classes, ids }) =
             examples.read_labelled(run, |mut documents| {
-                options.resolve_terms(documents.exceed(LARGE_CORPUS)?);
+                options.resolve_terms(documents.exceed(LARGE_CORPUS, run)?);
                 let (vectorizer, corpus) =
                     Vectorizer::fit_with(tokenizer, options.vectorizer(), documents, true, run)?;
                 let rows = Rows::read(&vectorizer, corpus, options.method, run)?;

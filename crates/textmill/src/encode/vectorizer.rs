@@ -68,9 +68,9 @@ impl VectorizerOptions {
 /// Turns documents into a sparse matrix of counts, TF-IDF or BM25. The [crate] shows an example.
 pub struct Vectorizer {
     /// Without the fixed vocabulary, which the lexicon holds.
-    options: VectorizerOptions,
+    pub(super) options: VectorizerOptions,
     is_fixed: bool,
-    lexicon: Lexicon,
+    pub(super) lexicon: Lexicon,
     idf: Option<Vec<f64>>,
     /// The numbers of documents and of terms that it was fitted on.
     documents: u64,
@@ -238,7 +238,7 @@ impl Vectorizer {
         self.lexicon.stream(corpus.into(), run, work, sink)
     }
 
-    fn weigher<'a>(&'a self, idf: Option<&'a [f64]>) -> Weigher<'a> {
+    pub(super) fn weigher<'a>(&'a self, idf: Option<&'a [f64]>) -> Weigher<'a> {
         let average_length = self.terms.max(1) as f64 / self.documents.max(1) as f64;
         Weigher { weighting: &self.options.weighting, idf, average_length }
     }

@@ -1,11 +1,15 @@
 //! File formats and ways of writing that more than one stage needs.
 
+pub(crate) mod cells;
 pub(crate) mod compression;
 pub(crate) mod container;
 pub(crate) mod npy;
+pub(crate) mod npy_reader;
 mod output;
+pub(crate) mod parquet;
 pub(crate) mod sheet;
 pub(crate) mod spill;
+pub(crate) mod tape;
 pub(crate) mod text;
 
 use std::path::Path;

@@ -71,7 +71,9 @@ impl Tokenizer {
             return Ok((self.clone(), documents.into()));
         }
         let (mut kept, mut bytes) = (Vec::new(), 0);
-        let copies = documents.into().map(|batch| {
+        let documents: Documents = documents.into();
+        documents.limit_to(run);
+        let copies = documents.map(|batch| {
             let batch = kept.push_mut(batch?);
             // The text, its ids, and their followers.
             bytes += 3 * batch.strings.text().len();

@@ -23,6 +23,7 @@ mod stream;
 mod subwords;
 mod words;
 mod write;
+mod write_parquet;
 
 use std::borrow::Cow;
 use std::ops::Range;

@@ -21,6 +21,16 @@ impl<'a, D: Into<Documents<'a>>> From<D> for Corpus<'a> {
     }
 }
 
+impl Corpus<'_> {
+    /// The size of its ids, if they were kept and are in memory.
+    pub(crate) fn held_bytes(&self) -> Option<usize> {
+        match &self.0 {
+            Source::Kept(kept, _) if kept.spilled.is_empty() => Some(kept.rows.bytes()),
+            _ => None,
+        }
+    }
+}
+
 /// Each document's terms, as the table that met them numbered them.
 ///
 /// While they fit, they lie in one buffer, which is renumbered in place and becomes the result:
