@@ -43,6 +43,7 @@ impl<'a> Examples<'a> {
     ) -> Result<(T, Labels)> {
         let (result, labels, documents) = self.read(false, job)?;
         labels.require_any(documents, run)?;
+        labels.note_twins(run);
         Ok((result, labels))
     }
 
