@@ -425,3 +425,24 @@ def test_the_command_refuses_and_writes_nothing(tmp_path, line, message):
     done = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (1, "") and message in done.stderr, done.stderr
     assert {it: it.read_bytes() for it in tmp_path.iterdir()} == before
+
+
+def test_classes_of_one_row_take_only_their_share():
+    chance = np.random.default_rng(1)
+    y = [f"c{it}" for it in chance.integers(3, size=1500)]
+    docs = [
+        " ".join(
+            [*(f"w{it}" for it in chance.integers(60, size=8)), label * (chance.random() < 0.7)]
+        )
+        for label in y
+    ]
+    typos = [f"typo{it}" for it in range(30)]
+    model = tm.Classifier().fit(docs + [f"w1 w2 {it}" for it in typos], y + typos)
+    assert model.predict_proba(docs)[:, 3:].sum(axis=1).mean() < 0.04
+
+
+def test_equal_labels_of_other_types_count_as_right():
+    docs = ["a", "a b", "c", "c d", "e", "e f"]
+    assert tm.Classifier().fit(docs[:4], [1, 1, 0, 0]).score(["a", "c"], [True, False]) == 1
+    mixed = tm.Classifier().fit(docs, ["1.0", "1.0", "2.0", "2.0", "other", "other"])
+    assert mixed.score(["a", "c"], [1.0, 2.0]) == 1

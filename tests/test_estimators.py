@@ -165,3 +165,9 @@ def test_scikit_learn_is_not_needed():
     code += "print(tm.Vectorizer().fit_transform(['a b']).shape); import textmill.sklearn"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert done.stdout == "(1, 2)\n" and "pip install scikit-learn" in done.stderr
+
+
+def test_a_model_that_needs_no_fit_follows_its_keywords():
+    vectorizer = tm.Vectorizer(n_features=8, weight="count")
+    assert vectorizer.transform(["a"]).shape == (1, 8)
+    assert vectorizer.set_params(n_features=16).transform(["a"]).shape == (1, 16)

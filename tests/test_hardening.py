@@ -105,3 +105,11 @@ def test_each_verb_has_an_example_and_completions(command):
     for verb in set(verbs) - {"help"}:
         assert f"textmill {verb} " in command(verb, "--help").split("Example")[1]
         assert verb in completions
+
+
+def test_outputs_that_would_be_lost_or_misread_are_refused(tmp_path):
+    (tmp_path / "sub").mkdir()
+    assert "two outputs" in failure(tmp_path, "encode -o sub/../e.txt --save e.txt")
+    assert "*.tm" in failure(tmp_path, "train -o predictions.csv")
+    (tmp_path / "values.tsv").write_text("0.5\t-1.5\t2.0\n-0.25\t1.0\t3.0\n")
+    assert "values.tsv" in failure(tmp_path, "convert values.tsv -o v.tm")

@@ -168,3 +168,13 @@ def test_vectors_that_split_sentences_are_refused():
     trainer = tm.Word2Vec(tokenizer=tm.Tokenizer(sentences=True), min_count=1)
     with pytest.raises(ValueError, match="split documents into sentences"):
         tm.Index(vectors=trainer.fit(["Red fox. Old owl."]).vectors_).fit(["Red fox. Old owl."])
+
+
+@pytest.mark.parametrize("method", ["bm25", "tfidf"])
+def test_every_copy_scores_exactly_one(method):
+    docs = [
+        " ".join(f"w{it}" for it in row)
+        for row in np.random.default_rng(1).integers(500, size=(200, 12))
+    ]
+    found = tm.Index(method=method).fit(docs * 2).nearest(min_score=1)
+    assert found == [[((row + 200) % 400, 1.0)] for row in range(400)]

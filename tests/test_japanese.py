@@ -116,6 +116,7 @@ def test_a_short_user_dictionary_needs_no_ids(tmp_path):
     assert split(text, dictionary=path, lemmatize=True) == wanted
     assert split("自然言語処理を学ぶ", user_words=["自然言語処理"]) == "自然言語処理 を 学ぶ"
 
+    assert split("ｽｶｲﾂﾘｰﾀｳﾝ駅へ", user_words=["ｽｶｲﾂﾘｰﾀｳﾝ駅"]) == "スカイツリータウン駅 へ"
     for contents, message in [
         ("猫,1,1,0,名詞\n犬,9999,1,0,名詞", "line 2"),
         ("猫\t1\t1", "commas"),

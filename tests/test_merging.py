@@ -119,3 +119,19 @@ def test_other_classifiers_cannot_be_fitted_in_parts():
     for options in [{}, {"method": "naive-bayes", "weight": "tfidf"}]:
         with pytest.raises(ValueError, match="fitted in parts"):
             tm.Classifier(**options).partial_fit(["a", "b"], [0, 1])
+
+
+def test_naive_bayes_takes_parts_without_terms_and_labels_of_another_type():
+    docs, y = ["a b", "c d", "?!", "a c", "a d", "b"], [1, 0, 1, 1.0, float("nan"), 2.0]
+    stepwise = tm.Classifier(method="naive-bayes", min_df=2)
+    for part in [slice(0, 2), slice(2, 3), slice(3, 6)]:
+        stepwise.partial_fit(docs[part], y[part])
+    whole = tm.Classifier(method="naive-bayes", min_df=2).fit(docs, y)
+    assert stepwise.classes_.tolist() == [0.0, 1.0, 2.0]
+    np.testing.assert_allclose(stepwise.predict_proba(docs), whole.predict_proba(docs))
+
+
+def test_a_share_needs_every_encoders_number_of_documents():
+    first = tm.Encoder(max_df=0.5, keep_counts=True).fit(["a", "b"])
+    with pytest.raises(ValueError, match="fit the others"):
+        tm.merge([first, tm.Encoder().fit(["a", "c", "d"])])

@@ -32,6 +32,14 @@ class Fitted(Estimator, Generic[Model]):
         self._fit(docs, transforms=False)
         return self
 
+    def set_params(self, **params: Any) -> "Self":
+        """Change keywords. A fitted estimator uses them from its next fit on."""
+        # Where the keywords alone made the model, it follows them at once.
+        if vars(self).pop("_is_implied", False):
+            del vars(self)["_model"]
+            vars(self).pop("vocab_", None)
+        return super().set_params(**params)
+
     def save(self, path: Path) -> None:
         """Write a `.tm` file, which `textmill.load` reads."""
         self._model.save(path)
@@ -80,6 +88,7 @@ class Fitted(Estimator, Generic[Model]):
     def _adopt(self, model: Model) -> None:
         vars(self).pop("vocab_", None)
         vars(self).pop("idf_", None)
+        vars(self).pop("_is_implied", None)
         vars(self)["_model"] = model
         if model.vocab() is not None:
             self.vocab_ = Vocab._of(model)
@@ -96,6 +105,7 @@ class Fitted(Estimator, Generic[Model]):
             if self._needs_documents():
                 raise NotFittedError(f"this {type(self).__name__} is not fitted; call fit first")
             self._fit([], transforms=False)
+            vars(self)["_is_implied"] = True
         model: Model = vars(self)["_model"]
         return model
 

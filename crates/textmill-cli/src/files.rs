@@ -199,14 +199,31 @@ pub fn open_data(path: Option<&Path>) -> Result<Output> {
     path.filter(|&path| path != "-").map_or_else(|| Ok(Output::stdout()), Output::create)
 }
 
+pub fn is_tm(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("tm"))
+}
+
+/// The `--output` of a verb whose result is a model.
+pub fn open_model(path: &Path) -> Result<Output> {
+    if path == "-" || path.extension().is_some() && !is_tm(path) {
+        let message = "the result is a model, so name its file *.tm".into();
+        return Err(Error::Content { path: path.into(), line: None, message });
+    }
+    Output::create(path)
+}
+
 /// Fails if an output is an input, or another output.
 pub fn refuse_overlap<'a>(inputs: impl Iterator<Item = &'a Path>, outputs: &[&Path]) -> Result<()> {
     let refuse = |path: &Path, message: &str| {
         Err(Error::Content { path: path.into(), line: None, message: message.into() })
     };
+    let place = |path: &Path| {
+        let path = path::absolute(path).unwrap_or(path.into());
+        let in_folder = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
+        path.canonicalize().ok().or_else(in_folder).unwrap_or(path.clone())
+    };
     for (at, path) in outputs.iter().enumerate() {
-        if outputs[..at].iter().any(|other| path::absolute(other).ok() == path::absolute(path).ok())
-        {
+        if outputs[..at].iter().any(|other| place(other) == place(path)) {
             return refuse(path, "two outputs would go to this file; give each its own");
         }
     }

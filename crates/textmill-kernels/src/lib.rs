@@ -1,4 +1,4 @@
-//! The vector instructions and the few lines of unsafe code in textmill, behind safe functions.
+//! The vector instructions and the few lines of unsafe code that the library needs, behind safe functions.
 //!
 //! Every kernel picks its instruction set at run time and gives the same result at each [`Level`],
 //! except that training rounds differently on a processor without fused multiply-add.

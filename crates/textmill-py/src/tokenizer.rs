@@ -8,7 +8,7 @@ use textmill::{
     TokenizerOptions,
 };
 
-use crate::documents::documents;
+use crate::documents::{documents, with_utf8};
 use crate::errors::OrRaise;
 use crate::job::{self, Resources, SummaryFields};
 use crate::model::Model;
@@ -103,8 +103,10 @@ impl Tokenizer {
     }
 
     fn clean<'py>(&self, text: &Bound<'py, PyString>) -> PyResult<Bound<'py, PyString>> {
-        let (py, text) = (text.py(), text.to_str()?);
-        Ok(PyString::new(py, &py.detach(|| self.0.clean(text))))
+        let py = text.py();
+        with_utf8(text, &mut Vec::new(), |text| {
+            PyString::new(py, &py.detach(|| self.0.clean(text)))
+        })
     }
 
     fn locate(&self, py: Python, text: &str, features: bool) -> PyResult<Vec<Located>> {

@@ -51,6 +51,13 @@ impl Model {
                 Classifier::merge(&Vec::from_iter(all), first.options(), keep_ids, run)?.into(),
             ));
         }
+        // An encoder knows its number of documents only from its counts, and a share needs that.
+        let keeps =
+            |model: &Self| !matches!(model, Self::Encoder(it) if !it.options().vocab.keep_counts);
+        require!(
+            !keeps(&models[0]) || models.iter().all(keeps),
+            "the first encoder was fitted with `keep_counts`; fit the others with it too"
+        );
         let counts: Vec<_> = models.iter().map(Self::counts).collect::<Result<_>>()?;
         let merged = Counts::merge(&Vec::from_iter(counts.iter().map(Cow::as_ref)), run)?;
         drop(counts);

@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use textmill::{Model, Output, Result};
+use textmill::{Model, Result};
 
-use crate::files::refuse_overlap;
+use crate::files::{open_model, refuse_overlap};
 use crate::job::Job;
 
 #[derive(Args)]
@@ -25,7 +25,7 @@ pub struct Merge {
 impl Merge {
     pub fn run(self, job: &Job) -> Result<()> {
         refuse_overlap(self.models.iter().map(PathBuf::as_path), &[&self.output])?;
-        let mut output = Output::create(&self.output)?;
+        let mut output = open_model(&self.output)?;
         let models: Vec<_> = self.models.iter().map(Model::load).collect::<Result<_>>()?;
         let merged = Model::merge(&models, self.keep_ids, &job.run)?;
         merged.vocab().inspect(|vocab| job.say(&format!("{} ids", vocab.len())));

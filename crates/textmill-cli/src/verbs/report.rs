@@ -1,5 +1,5 @@
 use std::io::{self, IsTerminal};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 use textmill::{
@@ -7,7 +7,7 @@ use textmill::{
 };
 
 use super::NoOptions;
-use crate::files::{Input, open_data, refuse_overlap};
+use crate::files::{Input, is_tm, open_data, refuse_overlap};
 use crate::job::Job;
 
 #[derive(Args)]
@@ -44,7 +44,9 @@ impl Report {
         let paths = &mut self.input.paths;
         let leads = self.model.is_none() && paths.first().is_some_and(|path| is_tm(path));
         let path = if leads { Some(paths.remove(0)) } else { self.model };
-        let is_alone = paths.is_empty() && (leads || path.is_some() && io::stdin().is_terminal());
+        // Imported vectors have a page of their own, so they do not wait for text.
+        let needs_no_text = |path: &PathBuf| leads || !is_tm(path) || io::stdin().is_terminal();
+        let is_alone = paths.is_empty() && path.as_ref().is_some_and(needs_no_text);
         let reader = (!is_alone).then(|| self.input.reader()).transpose()?;
 
         let inputs = reader.iter().flat_map(|reader| reader.files()).chain(path.as_deref());
@@ -73,8 +75,4 @@ impl Report {
             .write(format, &mut output)?;
         output.finish()
     }
-}
-
-fn is_tm(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("tm"))
 }

@@ -8,7 +8,7 @@ use textmill::{
 };
 
 use super::NoOptions;
-use crate::files::{Input, Targets};
+use crate::files::{Input, Targets, is_tm};
 use crate::job::Job;
 
 #[derive(Args)]
@@ -53,7 +53,7 @@ impl Search {
             _ => None,
         })?;
         let refuse = |message: &str| Err(Error::Invalid(message.into()));
-        if self.input.paths.iter().any(|path| path.extension().is_some_and(|it| it == "tm")) {
+        if self.input.paths.iter().any(|path| is_tm(path)) {
             return refuse(
                 "a .tm file is no document; give it to `model`, and the words to `query`",
             );

@@ -8,7 +8,7 @@ use textmill::{
     Vectors, as_field,
 };
 
-use crate::files::{Input, refuse_overlap};
+use crate::files::{Input, open_model, refuse_overlap};
 use crate::job::Job;
 
 #[derive(Args)]
@@ -49,7 +49,7 @@ impl Train {
         let reader = self.input.reader()?;
         let inputs = reader.files().chain(self.initial.as_deref());
         refuse_overlap(inputs, self.output.as_deref().as_slice())?;
-        let file = self.output.map(Output::create).transpose()?;
+        let file = self.output.as_deref().map(open_model).transpose()?;
 
         let initial = self.initial.map(|path| Vectors::load(path, None, &job.run)).transpose()?;
         let (tokenizer, examples) = (Tokenizer::new(self.tokenizer)?, reader.examples(self.label));

@@ -76,7 +76,35 @@ impl Calibration {
                 break;
             }
         }
+        let masses =
+            sample.sizes.iter().zip(&weights).map(|(&size, &it)| size as f64 * f64::from(it));
+        let total: f64 = masses.clone().sum();
+        let shares = masses.zip(bars).map(|(mass, bar)| (bar < 0.0).then_some(mass / total));
+        fitted.give_shares(&Vec::from_iter(shares), scores.chunks(classes).step_by(stride));
         fitted
+    }
+
+    /// Moves the offsets of the classes that have a share until that is their mean probability.
+    fn give_shares<'a>(
+        &mut self,
+        shares: &[Option<f64>],
+        rows: impl ExactSizeIterator<Item = &'a [f64]> + Clone,
+    ) {
+        let rounds = if rows.len() > 0 && shares.iter().any(Option::is_some) { 8 } else { 0 };
+        for _ in 0..rounds {
+            let mut means = vec![0.0; shares.len()];
+            for mut chances in rows.clone().map(<[f64]>::to_vec) {
+                self.apply(&mut chances);
+                softmax(&mut chances);
+                means
+                    .iter_mut()
+                    .zip(chances)
+                    .for_each(|(mean, it)| *mean += it / rows.len() as f64);
+            }
+            for ((offset, share), mean) in self.offsets.iter_mut().zip(shares).zip(means) {
+                *offset += share.map_or(0.0, |share| (share / mean).ln().clamp(-5.0, 5.0));
+            }
+        }
     }
 
     /// Calibrates one document's scores.

@@ -34,10 +34,10 @@ impl Classifier {
         options.validate(initial)?;
         options.vectorizer().vocab.resolve(tokenizer)?;
         if !(options.keep_counts && options.prunes()) {
-            return Self::fit_part(tokenizer, options, examples, initial, false, run);
+            return Self::fit_part(tokenizer, options, examples, initial, run);
         }
         let whole = ClassifierOptions { folds: 0, ..options.without_pruning() };
-        let whole = Self::fit_part(tokenizer, whole, examples, initial, false, run)?;
+        let whole = Self::fit_part(tokenizer, whole, examples, initial, run)?;
         let ClassifierOptions { min_df, max_features, folds, .. } = options;
         let min_df = min_df.or(whole.options.min_df);
         let options = ClassifierOptions {
@@ -50,13 +50,11 @@ impl Classifier {
         Self::merge(&[&whole], &options, false, run)
     }
 
-    /// A part of a corpus may well have a single class, so with `is_part` that raises no doubt.
     pub(super) fn fit_part(
         tokenizer: &Tokenizer,
         mut options: ClassifierOptions,
         examples: Examples,
         initial: Option<&Vectors>,
-        is_part: bool,
         run: &Run,
     ) -> Result<Self> {
         require!(
@@ -79,7 +77,8 @@ impl Classifier {
         options.validate(initial)?;
         doubts(&classes, examples.len())
             .into_iter()
-            .filter(|_| !is_part)
+            // A part of a corpus may well have a single class.
+            .filter(|_| !options.keep_counts)
             .for_each(|it| run.note(|summary| summary.hint(it)));
 
         let folds = split::held_out(&rows.terms, &examples, options.folds, options.seed);

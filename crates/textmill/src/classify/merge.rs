@@ -1,8 +1,6 @@
 //! Naive Bayes in parts. Its model is counts, and counts add up.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
-use std::mem::discriminant;
 
 use super::bayes::Bayes;
 use super::{Classifier, ClassifierMethod, ClassifierOptions, Head, MOST_CLASSES};
@@ -10,7 +8,7 @@ use crate::error::require;
 use crate::files::container::{Container, Writer};
 use crate::vocab::Evidence;
 use crate::{
-    Counts, Examples, Frequency, Interner, Model, Result, Run, Strings, Vectorizer, Weight,
+    Counts, Examples, Frequency, Interner, Labels, Model, Result, Run, Strings, Vectorizer, Weight,
 };
 
 /// What a pruned model keeps so that it can be merged.
@@ -27,7 +25,7 @@ impl ClassifierOptions {
 
     pub(super) fn without_pruning(&self) -> Self {
         let min_df = Some(Frequency::Documents(1));
-        Self { min_df, max_features: None, keep_counts: false, ..self.clone() }
+        Self { min_df, max_features: None, keep_counts: true, ..self.clone() }
     }
 
     pub(super) fn require_counting(&self) -> Result<()> {
@@ -48,7 +46,7 @@ impl Classifier {
     pub fn partial_fit(&self, examples: Examples, keep_ids: bool, run: &Run) -> Result<Self> {
         self.require_counts()?;
         let options = ClassifierOptions { folds: 0, ..self.options.without_pruning() };
-        let more = Self::fit_part(self.tokenizer(), options, examples, None, true, run)?;
+        let more = Self::fit_part(self.tokenizer(), options, examples, None, run)?;
         Self::merge(&[self, &more], &self.options, keep_ids, run)
     }
 
@@ -76,13 +74,14 @@ impl Classifier {
         run: &Run,
     ) -> Result<Self> {
         let parts: Vec<_> = models.iter().map(|model| model.tables()).collect::<Result<_>>()?;
-        let classes =
-            Vec::from_iter(BTreeSet::from_iter(models.iter().flat_map(|it| it.classes.clone())));
-        let kind_of = |model: &&Self| discriminant(&model.classes[0]);
+        let all = models.iter().flat_map(|model| model.classes.iter().cloned().map(Some));
+        let Labels { classes, ids } = Labels::new(&Vec::from_iter(all));
+        let ids: Option<Vec<_>> = ids.into_iter().map(|id| Some(id? as usize)).collect();
         require!(
-            models.iter().all(|model| kind_of(model) == kind_of(&models[0])),
-            "the labels are of different types, such as numbers and text; give them all alike"
+            ids.is_some(),
+            "a class such as NA is no class among numbers; leave its labels empty"
         );
+        let mut ids = ids.into_iter().flatten();
         require!(classes.len() <= MOST_CLASSES, "there are over {MOST_CLASSES} different labels");
         let counts = Counts::merge(&Vec::from_iter(parts.iter().map(|part| &*part.0)), run)?;
         let width = classes.len();
@@ -92,9 +91,7 @@ impl Classifier {
         index.intern_strings(&counts.terms);
         let (mut by_class, mut sizes) = (vec![0.0; counts.len() * width], vec![0u64; width]);
         for (model, (_, terms, own, bayes)) in models.iter().zip(&parts) {
-            let places = Vec::from_iter(
-                model.classes.iter().map(|it| classes.partition_point(|other| other < it)),
-            );
+            let places = Vec::from_iter(ids.by_ref().take(model.classes.len()));
             places
                 .iter()
                 .zip(&bayes.sizes)

@@ -187,6 +187,7 @@ impl ClassifierOptions {
             analyzer: self.analyzer,
             min_df: self.min_df.unwrap_or(plain.min_df),
             max_features: self.max_features,
+            keep_counts: self.keep_counts,
             ..plain
         };
         let weight = self.weight.unwrap_or(Weight::Binary);

@@ -30,7 +30,9 @@ pub(crate) fn blocks(lines: &[&str]) -> Vec<Range<usize>> {
             start -= usize::from(is_free && is_rule(&lines[at - 1]));
             last = ahead.position(is_rule);
         } else if line.starts_with(COLOPHON) {
-            last = ahead.position(is_credit);
+            let own =
+                ahead.enumerate().take_while(|(at, it)| *at == 0 || !it.starts_with(COLOPHON));
+            last = own.map(|(_, line)| line).position(is_credit);
         }
         at += last.unwrap_or(0) + 1;
         blocks.extend(last.map(|_| start..at));

@@ -142,6 +142,13 @@ impl Batch {
 }
 
 /// A stream of documents. Slices of strings and [`Reader`](crate::Reader)s convert into it.
+///
+/// ```
+/// let documents = textmill::Documents::from_texts((0..3).map(|number| format!("text {number}")));
+/// let (_, rows) = textmill::Tokenizer::default().tokenize_batch(documents, &textmill::Run::new())?;
+/// assert_eq!(rows.len(), 3);
+/// # Ok::<(), textmill::Error>(())
+/// ```
 pub struct Documents<'a> {
     batches: Box<dyn Iterator<Item = Result<Batch>> + Send + 'a>,
     total: Option<usize>,

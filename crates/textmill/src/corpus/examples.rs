@@ -6,6 +6,13 @@ use crate::error::require;
 use crate::{Result, Run};
 
 /// Documents with their labels. [`Reader::examples`](crate::Reader::examples) reads both from files.
+///
+/// ```
+/// let examples = textmill::Examples::new(&["fine", "dull"], ["good", "bad"]);
+/// let (_, labels) = examples.read_all(|documents| Ok(documents.count()))?;
+/// assert_eq!(labels.ids, [Some(1), Some(0)]);
+/// # Ok::<(), textmill::Error>(())
+/// ```
 pub struct Examples<'a> {
     pub(super) documents: Documents<'a>,
     /// `None` if the batches carry the labels.

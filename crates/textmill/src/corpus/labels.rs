@@ -56,12 +56,19 @@ impl Label {
         matches!(self, Self::Text(text) if GAPS.contains(&text.as_str()))
     }
 
-    /// What equal labels from different sources share: `1`, `1.0` and `"1"` are one class.
+    /// What equal labels from different sources share: `1`, `1.0`, `"1.0"` and `true` are one class.
     pub(crate) fn key(&self) -> String {
         match self {
+            Self::Bool(value) => u8::from(*value).to_string(),
+            Self::Integer(value) => value.to_string(),
             Self::Float(value) => value.to_string(),
-            Self::Text(text) if text == "True" || text == "False" => text.to_lowercase(),
-            other => composed(&other.to_string()).into(),
+            Self::Text(text) if text == "True" || text == "False" => {
+                Self::Bool(text == "True").key()
+            }
+            Self::Text(text) => match Self::parse(text) {
+                Some(Self::Text(_)) | None => composed(text).into(),
+                Some(typed) => typed.key(),
+            },
         }
     }
 
@@ -185,7 +192,7 @@ impl Labels {
 
     /// Whole numbers among floats become floats, and any other mixture becomes text. Among numbers,
     /// a word such as `NA` is no label.
-    pub(super) fn new(labels: &[Option<Label>]) -> Self {
+    pub(crate) fn new(labels: &[Option<Label>]) -> Self {
         let mut places: BTreeMap<&Label, Option<u32>> = BTreeMap::new();
         labels.iter().flatten().for_each(|label| _ = places.insert(label, None));
         let mut distinct = Vec::from_iter(places.keys().copied());

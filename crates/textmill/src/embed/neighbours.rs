@@ -74,7 +74,9 @@ pub(super) fn for_each_segment(
             start = window;
         }
         textmill_kernels::will_append(&mut words, BLOCK);
-        for (at, &id) in (first..).zip(ids.get(first..ids.len().min(first + BLOCK), &mut buffer)?) {
+        for (at, &id) in
+            (first..).zip(ids.tape.get(first..ids.len().min(first + BLOCK), &mut buffer)?)
+        {
             words.extend((id & FIRST != 0).then_some(GAP));
             let chance = job.keep_chances[(id & !FIRST) as usize];
             if chance >= 1.0 || f64::from(random.at(at) as u32) < chance * 2f64.powi(32) {

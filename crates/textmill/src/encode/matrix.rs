@@ -7,6 +7,15 @@ use crate::files::format_of;
 use crate::{Labels, Output, Result, Run};
 
 /// A sparse matrix in compressed rows, with each row's columns in order.
+///
+/// ```
+/// use textmill::{Run, Tokenizer, Vectorizer};
+///
+/// let (tokenizer, documents) = (Tokenizer::default(), ["fox hen", "hen"]);
+/// let (_, matrix) = Vectorizer::fit_transform(&tokenizer, Default::default(), &documents, &Run::new())?;
+/// assert_eq!((matrix.indptr, matrix.indices), (vec![0, 2, 3], vec![0, 1, 0]));
+/// # Ok::<(), textmill::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Matrix {
     /// The number of columns.

@@ -71,6 +71,16 @@ impl PairOptions {
 }
 
 /// The (word, target) pairs of a corpus, in its order. It holds the ids, and makes pairs on demand.
+///
+/// ```
+/// use textmill::{Encoder, Run, Tokenizer};
+///
+/// let (documents, run) = (["fox hen"], Run::new());
+/// let encoder = Encoder::fit(&Tokenizer::default(), Default::default(), &documents, &run)?;
+/// let pairs = encoder.pairs(&documents, &Default::default(), &run)?;
+/// assert_eq!(pairs.to_vec(&run)?, [[2, 3], [3, 2]]);
+/// # Ok::<(), textmill::Error>(())
+/// ```
 pub struct Pairs {
     windows: Windows,
     random: Random,

@@ -152,7 +152,7 @@ impl Windows {
 
     /// Starts to load a piece that is about to be worked out.
     pub fn prefetch(&self, number: usize, size: usize) {
-        self.ids.prefetch(number * size..(number + 1) * size);
+        self.ids.tape.prefetch(number * size..(number + 1) * size);
     }
 
     /// Works out the pieces with these `numbers` among those of `size` tokens, one after another.
@@ -171,7 +171,7 @@ impl Windows {
             let (mut margin, sizes) = (8 * self.window, (piece.words.len(), piece.centres.len()));
             loop {
                 let base = own.start.saturating_sub(margin);
-                let ids = self.ids.get(base..len.min(own.end + margin), &mut buffer)?;
+                let ids = self.ids.tape.get(base..len.min(own.end + margin), &mut buffer)?;
                 if self.add_stretch(random, View { ids, base }, own.clone(), piece).is_some() {
                     break;
                 }

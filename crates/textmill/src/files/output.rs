@@ -9,6 +9,16 @@ use atomic_write_file::AtomicWriteFile;
 use crate::{Error, Result};
 
 /// Where results go. A file appears, or replaces the old one, only at [`Output::finish`].
+///
+/// ```
+/// # let folder = tempfile::tempdir().unwrap();
+/// # let path = folder.path().join("words.txt");
+/// let mut output = textmill::Output::create(&path)?;
+/// output.write(b"fox\n")?;
+/// assert!(!path.exists());
+/// output.finish()?;
+/// # Ok::<(), textmill::Error>(())
+/// ```
 pub struct Output {
     path: PathBuf,
     writer: BufWriter<Target>,

@@ -1,4 +1,4 @@
-//! Arrays that must be whole before they can be written, since a header gives their size.
+//! Arrays that grow to any size and are read back later.
 
 use std::ops::Range;
 
@@ -51,6 +51,13 @@ impl<T: Pod> Tape<T> {
             Some(values) => Ok(values),
             None => self.spill.read((range.start * size_of::<T>()) as u64, range.len(), buffer),
         }
+    }
+
+    /// Starts to load the values in `range`, if they are in memory.
+    pub fn prefetch(&self, range: Range<usize>) {
+        range
+            .step_by(64 / size_of::<T>())
+            .for_each(|at| textmill_kernels::prefetch(&self.held, at));
     }
 
     /// Gives all values to `visit`, some at a time.

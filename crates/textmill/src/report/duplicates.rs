@@ -6,7 +6,6 @@ use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::frequent::{Frequent, Leader};
-use super::sample::strings_of;
 use super::{EXAMPLES, shortened};
 use crate::{Batch, Ragged};
 
@@ -18,7 +17,7 @@ struct Opening {
 }
 
 fn opening(batch: &Batch, at: usize) -> String {
-    let strings = strings_of(batch, at).take(128).map(|string| shortened(string.trim_start()));
+    let strings = batch.parts(at).take(128).map(|string| shortened(string.trim_start()));
     shortened(&Vec::from_iter(strings).join(" "))
 }
 
@@ -35,7 +34,7 @@ pub(super) struct Empties {
 impl Empties {
     pub fn add(&mut self, batch: &Batch, at: usize) {
         self.documents += 1;
-        if strings_of(batch, at).all(|string| string.trim_start().is_empty()) {
+        if batch.parts(at).all(|string| string.trim_start().is_empty()) {
             self.blank += 1;
         } else if self.examples.len() < EXAMPLES {
             let document = batch.first_document + at as u64;

@@ -28,15 +28,6 @@ struct Kept {
     bytes: usize,
 }
 
-/// The text of a batch's document, or its ready tokens.
-pub(super) fn strings_of(batch: &Batch, at: usize) -> impl Iterator<Item = &str> {
-    let range = match &batch.token_ends {
-        Some(ends) => ends[..at].last().map_or(0, |&end| end)..ends[at],
-        None => at..at + 1,
-    };
-    range.map(|string| &batch.strings[string])
-}
-
 impl Sample {
     pub fn offer(&mut self, batch: &Batch) {
         for (at, number) in (self.offered..self.offered + batch.len()).enumerate() {
@@ -50,7 +41,7 @@ impl Sample {
 
     fn keep(&mut self, lot: u64, number: usize, batch: &Batch, at: usize) {
         let (mut strings, mut bytes) = (Vec::new(), 0);
-        for string in strings_of(batch, at) {
+        for string in batch.parts(at) {
             let end = string.floor_char_boundary(BYTES.saturating_sub(bytes));
             strings.push(string[..end].into());
             bytes += end + OVERHEAD;

@@ -16,7 +16,11 @@ pub(super) struct Unknown {
 impl Unknown {
     /// `None` unless the model has a vocabulary of whole tokens.
     pub fn new(model: &Model, tokens: &Strings, counts: &[u64]) -> Option<Self> {
-        let vocab = model.vocab().filter(|_| has_whole_tokens(model))?;
+        let vocab = match model {
+            // Imported vectors also answer to their keys in lower case.
+            Model::Vectors(vectors) => vectors.counter().ok()?.vocab(),
+            _ => model.vocab().filter(|_| has_whole_tokens(model)),
+        }?;
         // A subword model gives its special tokens itself, while other text never finds them.
         let has_pieces = model.tokenizer().is_some_and(|it| it.subword_model().is_some());
         let unknown_id = vocab.special(Role::Unknown);

@@ -105,10 +105,21 @@ impl Index {
     /// # Errors
     /// If the run is stopped.
     pub fn nearest(&self, options: &HitOptions, run: &Run) -> Result<Vec<Hits>> {
-        match &self.engine {
-            Engine::Terms(index) => index.nearest(self.options.method, options, run),
-            Engine::Vectors(index) => index.nearest(options, run),
+        // A cosine in single precision may miss its true value by this much.
+        const ROUNDING: f32 = 1e-5;
+        let mut wider = options.clone();
+        wider.min_score = options.min_score.map(|least| least - ROUNDING);
+        let mut found = match &self.engine {
+            Engine::Terms(index) => index.nearest(self.options.method, &wider, run),
+            Engine::Vectors(index) => index.nearest(&wider, run),
+        }?;
+        for hits in &mut found {
+            let copies = hits.partition_point(|hit| hit.1 >= 1.0 - ROUNDING);
+            hits[..copies].iter_mut().for_each(|hit| hit.1 = 1.0);
+            hits[..copies].sort_by_key(|hit| hit.0);
+            hits.retain(|hit| options.min_score.is_none_or(|least| hit.1 >= least));
         }
+        Ok(found)
     }
 
     /// Writes the row, score and opening words of each hit, after the number of its query if

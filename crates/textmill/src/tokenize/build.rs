@@ -35,6 +35,8 @@ impl Tokenizer {
         options.resolve()?;
         let TokenizerOptions { unit, lowercase, normalize, strip_accents, .. } = options;
         let (language, cleaner) = (options.language.as_deref(), options.cleaner()?);
+        let user_words = options.user_words.iter().flatten();
+        let user_words = Vec::from_iter(user_words.map(|word| cleaner.respell(word).into_owned()));
         let (split, key_rules) = match (unit, &options.pattern, language) {
             (_, Some(pattern), _) => {
                 let (regex, key_rules) = pattern::compile(pattern, lowercase)?;
@@ -43,11 +45,12 @@ impl Tokenizer {
             (Unit::Char, ..) => (Split::Graphemes, None),
             (Unit::Whitespace, ..) => (Split::Whitespace, Some(whitespace_rules(lowercase))),
             (.., Some("ja")) => {
-                let japanese = Japanese::new(&options, cleaner.has_placeholders(), saved)?;
+                let japanese =
+                    Japanese::new(&options, user_words, cleaner.has_placeholders(), saved)?;
                 (Split::Dictionary(Segmenter::Japanese(japanese.into())), None)
             }
             (.., Some("zh")) => {
-                let chinese = Chinese::new(options.user_words.as_deref().unwrap_or_default());
+                let chinese = Chinese::new(&user_words);
                 (Split::Dictionary(Segmenter::Chinese(chinese)), None)
             }
             _ => (
@@ -60,7 +63,12 @@ impl Tokenizer {
             Fold { tidy, narrow: options.normalizes_widths(), normalize, lowercase, strip_accents };
         let filter = Filter::new(&options, &cleaner, &mut fold)?;
         let listed = options.subwords.as_ref().and_then(Subwords::pieces);
-        let pieces = listed.map(|it| PieceList::new(it, |piece| fold.apply(piece))).transpose()?;
+        let list = |pieces| {
+            PieceList::new(pieces, |it| {
+                if cleaner.is_placeholder(it) { it.into() } else { fold.apply(it) }
+            })
+        };
+        let pieces = listed.map(list).transpose()?;
         let (rules, spare) = (Rules::Own(fold, split), Spare::default());
         let parts =
             Parts { options, cleaner, rules, key_rules, filter, phrases: None, pieces, spare };

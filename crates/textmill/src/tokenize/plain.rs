@@ -64,14 +64,20 @@ impl Tokenizer {
         require!(self.subword_model().is_none(), "a model in `subwords` gives no `offsets`");
         let mut steps = Vec::new();
         let prepared = self.prepare(text, Some(&mut steps));
-        let (mut tokens, mut known) = (Vec::new(), (0, 0));
+        // The last start and the last end, each in bytes and in code points.
+        let (mut tokens, mut known) = (Vec::new(), [(0, 0); 2]);
+        let mut count = |side: usize, at: usize| {
+            let (bytes, chars) = known[side];
+            let between = text[bytes.min(at)..bytes.max(at)].chars().count();
+            known[side] = (at, if at < bytes { chars - between } else { chars + between });
+            known[side].1
+        };
         for row in self.rows(&prepared) {
             for Found { text: token, range, entry } in self.join(self.find(&prepared[row.clone()])?)
             {
                 let range = row.start + range.start..row.start + range.end;
                 let bytes = steps.iter().rfold(range, |range, step| step.source_of(range));
-                known = (bytes.start, known.1 + text[known.0..bytes.start].chars().count());
-                let chars = known.1..known.1 + text[bytes.clone()].chars().count();
+                let chars = count(0, bytes.start)..count(1, bytes.end);
                 tokens.push(Token { text: token, bytes, chars, features: features(entry)? });
             }
         }

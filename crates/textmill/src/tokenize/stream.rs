@@ -102,8 +102,14 @@ impl Tokenizer {
 
 /// A novel that is read by lines or paragraphs has its legend and closing block in many documents.
 fn empty_blocks(batches: &mut [&mut Strings]) {
-    let documents = batches.iter().flat_map(|batch| batch.iter());
-    let blocks = aozora::blocks(&Vec::from_iter(documents.flat_map(|it| it.split('\n'))));
+    let (mut lines, mut firsts) = (Vec::new(), Vec::new());
+    for document in batches.iter().flat_map(|batch| batch.iter()) {
+        firsts.push(lines.len());
+        lines.extend(document.split('\n'));
+    }
+    // A block that starts within a document belongs to that one alone.
+    let mut blocks = aozora::blocks(&lines);
+    blocks.retain(|block| firsts.binary_search(&block.start).is_ok());
     let mut end = 0;
     let mut kept = |document: &str| {
         let lines = end..end + document.split('\n').count();

@@ -35,7 +35,7 @@ pub(super) fn split(
     let mut base = 0;
     for cut in tailored_cuts(text).chain([text.len()]) {
         let mut start = base;
-        for end in SEGMENTER.segment_str(&text[base..cut]).skip(1).map(|end| base + end) {
+        for end in breaks(&text[base..cut]).map(|end| base + end) {
             // In a Thai, Lao or Burmese word that it does not know, ICU may cut off a mark.
             if text[end..cut].starts_with(is_attached) && text[..end].ends_with(is_unspaced_letter)
             {
@@ -52,6 +52,28 @@ pub(super) fn split(
         base = cut;
     }
     Ok(())
+}
+
+/// The end of each segment. ICU's dictionaries take time by the square of an unspaced run, so it
+/// gets a window at a time, and only breaks well before the window's end count.
+fn breaks(text: &str) -> impl Iterator<Item = usize> {
+    const WINDOW: usize = 1 << 13;
+    let (mut base, mut last, mut size) = (0, 0, WINDOW);
+    let window = move |base: usize, size: usize| {
+        SEGMENTER.segment_str(&text[base..text.ceil_char_boundary(base + size)]).skip(1)
+    };
+    let mut ends = window(0, size);
+    std::iter::from_fn(move || {
+        loop {
+            let end = ends.next()?;
+            if base + size >= text.len() || end + WINDOW / 8 <= size {
+                last = base + end;
+                return Some(last);
+            }
+            (base, size) = (last, if last == base { 2 * size } else { WINDOW });
+            ends = window(base, size);
+        }
+    })
 }
 
 /// The common case, which needs no segmenter.

@@ -87,7 +87,7 @@ impl Vectors {
         Ok(WordCounts { vectors: self, matrix, idf })
     }
 
-    fn counter(&self) -> Result<&Vectorizer> {
+    pub(crate) fn counter(&self) -> Result<&Vectorizer> {
         if let Some(counter) = self.counter.get() {
             return Ok(counter);
         }

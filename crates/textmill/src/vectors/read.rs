@@ -165,8 +165,15 @@ impl Layout {
                 is_binary,
             });
         }
-        let size = count_numbers(if line.trim_ascii().is_empty() { rows.next()? } else { line });
-        (1..=LONGEST).contains(&size).then_some(Self {
+        let line = if line.trim_ascii().is_empty() { rows.next()? } else { line };
+        // The projector's file of values has its keys in another file.
+        let lacks_key = |line: &[u8]| {
+            line.contains(&b'\t')
+                && fields(line).next().is_some_and(|it| it.contains(&b'.') && is_number(it))
+        };
+        let (size, has_keys) =
+            (count_numbers(line), !(lacks_key(line) && rows.take(3).all(lacks_key)));
+        ((1..=LONGEST).contains(&size) && has_keys).then_some(Self {
             skip: mark,
             size,
             promised: None,

@@ -9,6 +9,16 @@ use crate::files::container::{Container, Writer};
 use crate::{Result, Run, Strings, Vocab};
 
 /// How often each term of a corpus occurs, in the order of the terms' bytes.
+///
+/// ```
+/// use textmill::{Counts, Encoder, Run, TermCount, Tokenizer};
+///
+/// let fox = ("fox", TermCount { count: 3, documents: 2, first: None });
+/// let counts = Counts::new(vec![fox], 2, 5)?;
+/// let encoder = Encoder::from_counts(&Tokenizer::default(), Default::default(), counts, &Run::new())?;
+/// assert_eq!(encoder.vocab().counts(), [0, 2, 3]);
+/// # Ok::<(), textmill::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Counts {
     pub(crate) terms: Strings,

@@ -100,7 +100,10 @@ impl Vocab {
             output.write(&line)?;
             line.clear();
         }
-        Ok(())
+        match format {
+            VocabFormat::Json(_) if self.is_empty() => output.write(&[open, close].concat()),
+            _ => Ok(()),
+        }
     }
 }
 

@@ -77,6 +77,8 @@ impl Vocab {
                     vocab.aliases.push(&alias);
                     vocab.alias_ids.push(id);
                 }
+                // The entry may be a stem or lemma already.
+                Some(_) if rules.tokenizer.options().changes_words() => {}
                 _ => unreachable.push(token),
             }
         }

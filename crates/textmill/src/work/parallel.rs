@@ -82,7 +82,7 @@ impl Run<'_> {
                 }
             };
             let outcome = catch_unwind(AssertUnwindSafe(feed));
-            self.stopped.store(true, Ordering::Relaxed);
+            self.stopped.store(!matches!(outcome, Ok(Ok(()))), Ordering::Relaxed);
             queue.close();
             let join =
                 |it: ScopedJoinHandle<S>| it.join().unwrap_or_else(|panic| resume_unwind(panic));

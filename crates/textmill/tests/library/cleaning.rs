@@ -98,6 +98,8 @@ fn a_novels_markup_goes_however_it_is_cut_into_documents() {
             ["題", "夕方折戸の呭門"].repeat(2)
         );
     }
+    let works = ["一\n底本：甲", "二", "三\n底本：乙\nこのファイルは、インターネットの図書館で"];
+    assert_eq!(rows(json.clone(), &works).0, ["一", "二", "三"]);
     assert_eq!(rows(json, &["底本：一", "二", "a｜b《"]).0, ["", "二", "a｜b《"]);
 }
 

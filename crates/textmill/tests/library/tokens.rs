@@ -120,3 +120,16 @@ fn unknown_words_of_unspaced_scripts_keep_their_marks() {
         assert_eq!(tokens(&textmill::Tokenizer::default(), text).concat(), text);
     }
 }
+
+#[test]
+fn a_long_unspaced_run_splits_like_its_parts() {
+    let tokenizer = textmill::Tokenizer::default();
+    for part in ["我们今天去北京大学学习中文", "ภาษาไทยง่ายนิดเดียว"]
+    {
+        assert_eq!(
+            tokens(&tokenizer, &part.repeat(3000)),
+            vec![tokens(&tokenizer, part); 3000].concat()
+        );
+    }
+    assert_eq!(tokens(&tokenizer, &format!("{}.é!", "é".repeat(20_000))).len(), 1);
+}

@@ -44,6 +44,7 @@ impl Japanese {
     /// `saved` is what a model recorded of its dictionaries.
     pub fn new(
         options: &TokenizerOptions,
+        user_words: Vec<String>,
         has_placeholders: bool,
         saved: Option<Fingerprints>,
     ) -> Result<Self> {
@@ -59,7 +60,7 @@ impl Japanese {
             dictionary: OnceLock::new(),
             fingerprints: saved.unwrap_or_default(),
             paths: options.dictionary.clone(),
-            user_words: options.user_words.clone().unwrap_or_default(),
+            user_words,
             has_placeholders,
             drops_function_words: options.stop_words == Some(Source::Flag(true)),
             gives_base_forms: options.lemmatize == Source::Flag(true),
