@@ -220,7 +220,9 @@ impl Encoder {
         }
         let sink = |rows| {
             all.append(&rows);
-            crate::vocab::admit_result(all.bytes(), run)
+            // With a length, the rows are about to be padded.
+            let padded = size_of::<u32>() * all.len() * self.layout().length.unwrap_or(0);
+            crate::vocab::admit_result(all.bytes() + padded, run)
         };
         self.lexicon.stream(corpus.into(), run, |rows| Ok(self.finish(rows, run)), sink)?;
         Ok(all)
