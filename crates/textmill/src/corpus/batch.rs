@@ -52,8 +52,8 @@ impl Batch {
         }
     }
 
-    /// An empty batch for documents that are already split. Their tokens are taken as they are,
-    /// apart from stop words.
+    /// An empty batch for documents that are already split. Their tokens are neither cleaned nor
+    /// folded, but stop words, lemmas, stems and phrases apply.
     pub fn of_tokens() -> Self {
         Self { token_ends: Some(Vec::new()), ..Self::of_texts() }
     }

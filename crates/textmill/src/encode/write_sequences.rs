@@ -175,7 +175,7 @@ impl Encoder {
     fn spool(&self, corpus: Corpus, run: &Run) -> Result<RowTape> {
         // Ids that are in memory are renumbered in place, which spares a copy.
         let is_small = corpus.held_bytes().is_some_and(|bytes| bytes <= run.room() / 8);
-        if is_small && self.marks.spared == [0, 0] {
+        if is_small && self.marks.spared == [0, 0] && self.layout().length.is_none() {
             return RowTape::holding(self.transform(corpus, run)?);
         }
         let mut tape = RowTape::new(run.room() / 8)?;
