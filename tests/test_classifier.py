@@ -407,7 +407,7 @@ def test_svmlight_has_the_labels(command, tmp_path):
         ("predict in.csv --column=x --keep=id --model=model.tm", 'no --keep "id"'),
         ("evaluate model.tm in.csv --label=y --method=mul", "--method is for word vectors"),
         ("vectorize in.csv --label=y -o out.svm", "document 3 has no label"),
-        ("vectorize in.csv --label=y -o out.npz", "only svmlight holds labels"),
+        ("vectorize in.csv --label=y -o out.npz", "is for svmlight"),
         ("train in.csv --label=y --sentences", "leave out --sentences"),
         ("vectorize in.csv --label=y --sentences -o out.svm", "not for --sentences"),
         ("search in.txt --query=a --sentences", "leave out --sentences"),

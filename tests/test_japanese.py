@@ -186,7 +186,7 @@ def test_a_novel_from_download_to_vectors(data, tmp_path, command):
     command("embed", *novel, *text, "-o", "vectors.tm")
 
     vocab = tm.load(tmp_path / "novel.tm").vocab_
-    assert vocab["瀬戸物"] == vocab["<unk>"] != vocab["山嵐"]
+    assert vocab["夏目"] == vocab["<unk>"] != vocab["山嵐"]
     assert np.load(tmp_path / "pairs.weights.npy").sum() == pytest.approx(1)
     assert json.loads((tmp_path / "pairs.token_to_id.json").read_bytes()) == vocab.to_dict()
     assert (tmp_path / "pairs.ctf").read_text().startswith("|")
