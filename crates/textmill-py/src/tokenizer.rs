@@ -103,8 +103,11 @@ impl Tokenizer {
     }
 
     fn clean<'py>(&self, text: &Bound<'py, PyString>) -> PyResult<Bound<'py, PyString>> {
-        let py = text.py();
-        with_utf8(text, &mut Vec::new(), |text| {
+        // Mapping a fresh buffer for each page would take as long as cleaning it.
+        static BUFFER: Mutex<Vec<u8>> = Mutex::new(Vec::new());
+        let (py, mut shared, mut own) = (text.py(), BUFFER.try_lock().ok(), Vec::new());
+        let buffer = shared.as_deref_mut().filter(|_| text.len().is_ok_and(|len| len < 1 << 21));
+        with_utf8(text, buffer.unwrap_or(&mut own), |text| {
             PyString::new(py, &py.detach(|| self.0.clean(text)))
         })
     }
