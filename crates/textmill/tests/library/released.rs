@@ -1,5 +1,5 @@
-//! Classifiers and indexes as a release saved them. All were fitted on "red fox", "red red hen" and
-//! "old owl".
+//! Models as a release saved them. The classifiers and indexes were fitted on "red fox",
+//! "red red hen" and "old owl".
 
 use serde_json::json;
 use textmill::{Model, Run};
@@ -43,4 +43,15 @@ fn version_1_indexes_open_whole() {
         assert_eq!(Vec::from_iter(found), hits);
         assert_eq!(&index.openings()[2], "old owl");
     }
+}
+
+/// Fitted on "The red foxes 1", "red foxes 2" and "old owls", with a `min_count` of 2.
+#[test]
+fn version_1_text_options_and_kept_counts_open_whole() {
+    let model = load("kept-counts");
+    let tokens = crate::tokens(model.tokenizer().unwrap(), "<p>the 3 red foxes were running");
+    assert_eq!(tokens, ["N", "red_fox", "run"]);
+    let twice = Model::merge(&[model.clone(), model], false, &Run::new()).unwrap();
+    let wanted = ["<pad>", "<unk>", "N", "red_fox", "old", "owl"];
+    assert!(twice.vocab().unwrap().tokens().iter().eq(wanted));
 }
