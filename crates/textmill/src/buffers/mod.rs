@@ -1,5 +1,6 @@
 //! The flat containers that stages hand each other.
 
+pub(crate) mod double_array;
 mod interner;
 mod ragged;
 mod strings;

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::features::first_field;
 use super::lexicon::{Entry, Lexicon};
-use super::trie::{self, MOST_ENTRIES, MOST_READINGS};
+use crate::buffers::double_array::{self, MOST_ENTRIES, MOST_READINGS};
 use crate::corpus::Lines;
 use crate::error::excerpt;
 use crate::{Error, Result, Strings};
@@ -154,7 +154,7 @@ impl<'a> Compiler<'a> {
             ));
         }
         let (words, entries): (Vec<_>, Vec<_>) = sorted.into_iter().unzip();
-        Lexicon::pack(self.system.shape, &trie::build(&words), &entries, &self.features)
+        Lexicon::pack(self.system.shape, &double_array::build(&words), &entries, &self.features)
             .ok_or_else(|| "a compiled user dictionary holds at most 4 GiB; split it".into())
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::cache::Bytes;
-use super::trie::{Trie, Unit};
+use crate::buffers::double_array::{DoubleArray, Unit};
 use crate::{Error, Result};
 
 /// The first word is the file's size, with these bits flipped.
@@ -106,8 +106,8 @@ impl Lexicon {
         Some(bytes)
     }
 
-    pub fn trie(&self) -> Trie<'_> {
-        Trie(self.bytes[self.trie.clone()].as_chunks().0)
+    pub fn trie(&self) -> DoubleArray<'_> {
+        DoubleArray(self.bytes[self.trie.clone()].as_chunks().0)
     }
 
     pub fn entries(&self) -> &[PackedEntry] {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use textmill_kernels::prefetch;
 
 use super::dictionary::{Class, Dictionary};
-use super::trie::Walk;
+use crate::buffers::double_array::Walk;
 
 /// A run of characters of one kind is tried as a word up to this length.
 const LONGEST_RUN: usize = 25;

@@ -8,7 +8,6 @@ mod lattice;
 mod lexicon;
 mod locate;
 mod matches;
-mod trie;
 
 use std::borrow::Cow;
 use std::path::PathBuf;

@@ -1,4 +1,4 @@
-//! The double array of MeCab's dictionaries, which maps a word's bytes to its entries.
+//! A trie that maps a word's bytes to its entries, laid out as in MeCab's dictionaries.
 //!
 //! A state is a number `b`. Byte `c` leads on through the unit at `b + c + 1`, and a word ends
 //! through the unit at `b`, in each case only if that unit's check is `b`.
@@ -7,18 +7,18 @@ use std::hint::select_unpredictable;
 use std::ops::Range;
 
 /// A base and a check, little-endian.
-pub(super) type Unit = [u8; 8];
+pub(crate) type Unit = [u8; 8];
 
 /// A word's value is its first entry times 256 plus its number of entries, in 31 bits.
-pub(super) const MOST_ENTRIES: usize = (1 << 23) - 1;
-pub(super) const MOST_READINGS: usize = 255;
+pub(crate) const MOST_ENTRIES: usize = (1 << 23) - 1;
+pub(crate) const MOST_READINGS: usize = 255;
 
 #[derive(Clone, Copy)]
-pub(super) struct Trie<'a>(pub &'a [Unit]);
+pub(crate) struct DoubleArray<'a>(pub &'a [Unit]);
 
 /// A search that has got from `start` to `end`.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Walk {
+pub(crate) struct Walk {
     pub start: u32,
     pub end: u32,
     state: u32,
@@ -28,12 +28,17 @@ impl Walk {
     /// For a walk that found a word, its entries.
     #[inline]
     pub fn entries(self) -> Range<usize> {
-        let (first, count) = ((!self.state >> 8) as usize, (!self.state & 0xFF) as usize);
-        first..first + count
+        entries(self.state)
     }
 }
 
-impl Trie<'_> {
+#[inline]
+fn entries(value: u32) -> Range<usize> {
+    let (first, count) = ((!value >> 8) as usize, (!value & 0xFF) as usize);
+    first..first + count
+}
+
+impl DoubleArray<'_> {
     /// Appends to `found` the words of `text` that start in `starts`, the shortest first.
     ///
     /// All walks take their next character together and without branches, so that their cache
@@ -79,11 +84,27 @@ impl Trie<'_> {
         }
     }
 
+    /// Gives `found` the length and the entries of each word that `text` starts with.
+    #[inline]
+    pub fn find_prefixes(self, text: &[u8], mut found: impl FnMut(usize, Range<usize>)) {
+        let Some(root) = self.0.first() else { return };
+        let mut state = u64::from_le_bytes(*root) as u32;
+        for (len, &byte) in (1..).zip(text) {
+            let (next, true) = self.follow(state, usize::from(byte) + 1) else { return };
+            state = next;
+            if let (value @ 0x8000_0000.., true) = self.follow(state, 0) {
+                found(len, entries(value));
+            }
+        }
+    }
+
     /// The entries of exactly this word.
     pub fn get(self, word: &str) -> Option<Range<usize>> {
-        let mut found = Vec::new();
-        self.find_all(word, 0..word.ceil_char_boundary(1), &mut Vec::new(), &mut found);
-        found.pop().filter(|walk| walk.end as usize == word.len()).map(Walk::entries)
+        let mut whole = None;
+        self.find_prefixes(word.as_bytes(), |len, entries| {
+            whole = (len == word.len()).then_some(entries);
+        });
+        whole
     }
 
     /// The next state or a word's value, and whether there is one.
@@ -95,7 +116,7 @@ impl Trie<'_> {
 }
 
 /// The trie for entries that have these words, which are sorted and not empty.
-pub(super) fn build(words: &[&[u8]]) -> Vec<Unit> {
+pub(crate) fn build(words: &[&[u8]]) -> Vec<Unit> {
     let mut builder = Builder::default();
     builder.grow(0);
     builder.is_taken[0] = true;
@@ -186,10 +207,15 @@ mod tests {
             let units = build(&Vec::from_iter(words.iter().map(String::as_bytes)));
             let mut found = Vec::new();
             let first = 0..text.ceil_char_boundary(1);
-            Trie(&units).find_all(&text, first, &mut Vec::new(), &mut found);
+            DoubleArray(&units).find_all(&text, first, &mut Vec::new(), &mut found);
             let found = found.iter().flat_map(|walk| walk.entries().map(|entry| (walk.end as usize, entry)));
             let prefixes = words.iter().enumerate().filter(|(_, word)| text.starts_with(*word));
-            prop_assert_eq!(Vec::from_iter(found), Vec::from_iter(prefixes.map(|(entry, word)| (word.len(), entry))));
+            let expected = Vec::from_iter(prefixes.map(|(entry, word)| (word.len(), entry)));
+            prop_assert_eq!(&Vec::from_iter(found), &expected);
+
+            let mut found = Vec::new();
+            DoubleArray(&units).find_prefixes(text.as_bytes(), |len, entries| found.extend(entries.map(|entry| (len, entry))));
+            prop_assert_eq!(found, expected);
         }
     }
 }
