@@ -108,6 +108,16 @@ def test_a_changed_tokenizer_changes_but_a_fitted_model_does_not():
     assert encoder.transform(["Red"]).tolist() == [[2]]
 
 
+def test_a_subclass_may_have_keywords_of_its_own():
+    class Short(tm.Encoder):
+        def __init__(self, first, length=2, *, last="z"):
+            super().__init__(length=length)
+            self.first, self.last = first, last
+
+    assert clone(Short("a")).get_params() == {"first": "a", "length": 2, "last": "z"}
+    assert repr(Short("a", last="y")) == "Short(first='a', last='y')"
+
+
 def test_grid_search():
     docs, labels = ["Good film", "good film"] * 6, [0, 1] * 6
     grid = {

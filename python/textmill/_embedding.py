@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._documents import Documents, Path, as_documents, rereadable
-from ._estimator import Estimator, NotFittedError
+from ._estimator import Estimator
 from ._keywords import to_json
 from ._summary import Summary, summarize
 from ._tokenizer import Tokenizer, build
-from ._vectors import Vectors
+from ._vectors import Vectors, core_of
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -30,12 +30,9 @@ class _Embedding(Estimator):
     def fit(self, docs: Documents, y: object = None) -> "Self":
         """Train on `docs`, which are read once. The result is `vectors_`."""
         keywords: dict[str, Any] = self._options() | {"method": self.method}
-        tokenizer, initial = build(keywords.pop("tokenizer")), keywords.pop("initial")
-        if initial is not None and not isinstance(initial, Vectors):
-            initial = Vectors.load(initial)
-        start = None if initial is None else initial._model
+        tokenizer, initial = build(keywords.pop("tokenizer")), core_of(keywords.pop("initial"))
         model, summary = _core.Vectors.train(
-            tokenizer, to_json(keywords), as_documents(docs), start, self._resources
+            tokenizer, to_json(keywords), as_documents(docs), initial, self._resources
         )
         self.vectors_, self.losses_ = Vectors._of(model), model.losses()
         self.options_, self.summary_ = json.loads(model.keywords()), summarize(summary)
@@ -56,7 +53,7 @@ class _Embedding(Estimator):
 
     def _fitted(self) -> Vectors:
         if not hasattr(self, "vectors_"):
-            raise NotFittedError(f"this {type(self).__name__} is not fitted; call fit first")
+            raise self._not_fitted()
         return self.vectors_
 
 

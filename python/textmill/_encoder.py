@@ -7,15 +7,15 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from . import _core
+from ._counting import Counting, Vocabulary
 from ._documents import Documents, Path, as_documents
-from ._fitted import Fitted, Vocabulary
 from ._keywords import to_json
 from ._ragged import Ragged
 from ._summary import summarize
 from ._tokenizer import Tokenizer
 
 
-class Encoder(Fitted[_core.Encoder]):
+class Encoder(Counting[_core.Encoder]):
     """Builds a vocabulary, and turns documents into sequences of ids and back.
 
     ngram_range, analyzer: what a term is.

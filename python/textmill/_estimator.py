@@ -1,7 +1,5 @@
 """scikit-learn's conventions, without scikit-learn."""
 
-import inspect
-import json
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -13,17 +11,14 @@ class NotFittedError(ValueError, AttributeError):
 
 
 def _defaults(estimator: object) -> dict[str, Any]:
-    parameters = inspect.signature(type(estimator)).parameters
-    return {name: parameter.default for name, parameter in parameters.items()}
-
-
-def keywords_of(model: Any) -> dict[str, Any]:
-    """The keywords of the estimator that would fit a loaded model again."""
-    from ._tokenizer import Tokenizer
-
-    keywords: dict[str, Any] = json.loads(model.keywords())
-    keywords["tokenizer"] = (tokenizer := model.tokenizer()) and Tokenizer._of(tokenizer)
-    return keywords | {"ngram_range": tuple(keywords["ngram_range"])}
+    """Each keyword's default. `inspect.signature` would take longer than a small fit."""
+    init = type(estimator).__init__
+    code, trailing = init.__code__, init.__defaults__ or ()
+    defaults = dict.fromkeys(code.co_varnames[1 : code.co_argcount + code.co_kwonlyargcount])
+    defaults.update(
+        zip(code.co_varnames[code.co_argcount - len(trailing) :], trailing, strict=False)
+    )
+    return defaults | (init.__kwdefaults__ or {})
 
 
 class Estimator:
@@ -41,6 +36,9 @@ class Estimator:
         keywords = self.get_params(deep=False)
         del keywords["threads"], keywords["memory"]
         return keywords
+
+    def _not_fitted(self) -> NotFittedError:
+        return NotFittedError(f"this {type(self).__name__} is not fitted; call fit first")
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A pickle knows only the keywords of the release that made it."""

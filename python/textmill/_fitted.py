@@ -1,97 +1,38 @@
-"""What an encoder and a vectorizer share."""
+"""What all estimators around a model in Rust share."""
 
 import json
-import os
-from collections.abc import Collection, Mapping
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from . import _core
-from ._documents import Documents, Path, as_documents
-from ._estimator import Estimator, NotFittedError, keywords_of
-from ._keywords import to_json
-from ._summary import Summary, summarize
-from ._tokenizer import build
-from ._vocab import Vocab
+from ._documents import Path
+from ._estimator import Estimator
+from ._summary import Summary
+from ._tokenizer import Tokenizer
 
 if TYPE_CHECKING:
     from typing_extensions import Self
 
-Vocabulary: TypeAlias = Collection[str] | Mapping[str, int] | Vocab | Path
-Model = TypeVar("Model", _core.Encoder, _core.Vectorizer)
+Model = TypeVar("Model", bound="_core.Encoder | _core.Vectorizer | _core.Classifier | _core.Index")
+
+
+def keywords_of(model: Any) -> dict[str, Any]:
+    """The keywords of the estimator that would fit a loaded model again."""
+    keywords: dict[str, Any] = json.loads(model.keywords())
+    keywords["tokenizer"] = (tokenizer := model.tokenizer()) and Tokenizer._of(tokenizer)
+    return keywords | {"ngram_range": tuple(keywords["ngram_range"])}
 
 
 class Fitted(Estimator, Generic[Model]):
     """An estimator around a model in Rust."""
 
-    _kind: ClassVar[Any]
     summary_: Summary
-    vocab_: Vocab
-
-    def fit(self, docs: Documents, y: object = None) -> "Self":
-        """Learn from `docs`, which are read once. `y` is ignored."""
-        self._fit(docs, transforms=False)
-        return self
-
-    def set_params(self, **params: Any) -> "Self":
-        """Change keywords. A fitted estimator uses them from its next fit on."""
-        # Where the keywords alone made the model, it follows them at once.
-        if vars(self).pop("_is_implied", False):
-            del vars(self)["_model"]
-            vars(self).pop("vocab_", None)
-        return super().set_params(**params)
 
     def save(self, path: Path) -> None:
         """Write a `.tm` file, which `textmill.load` reads."""
         self._model.save(path)
 
-    def partial_fit(self, docs: Documents, y: object = None, *, keep_ids: bool = False) -> "Self":
-        """Learn from more documents. The result equals one `fit` on all of them with `keep_counts`.
-
-        With `keep_ids`, the terms so far keep their ids, and new terms follow them.
-        """
-        model = vars(self).get("_model") or self._blank()
-        model, summary = model.partial_fit(as_documents(docs), keep_ids, self._resources)
-        self._adopt(model)
-        self.summary_ = summarize(summary)
-        return self
-
-    def _fit(self, docs: Documents, transforms: bool) -> Any:
-        model, result, summary = self._kind.fit(
-            *self._arguments(), as_documents(docs), transforms, self._resources
-        )
-        self._adopt(model)
-        self.summary_ = summarize(summary)
-        return result
-
-    def _blank(self) -> Any:
-        """A model of no documents, to which more can be added."""
-        tokenizer, keywords = self._arguments(keep_counts=True)
-        if not tokenizer.is_fitted():
-            raise ValueError(
-                "`phrases` cannot be learned in parts; fit a Tokenizer, and give its phrases_"
-            )
-        return self._kind.fit(tokenizer, keywords, [], False, None)[0]
-
-    def _arguments(self, **changes: Any) -> tuple[_core.Tokenizer, str]:
-        """The tokenizer, and the other options as JSON."""
-        keywords = self._keywords() | changes
-        return build(keywords.pop("tokenizer"), keywords.pop("preset")), to_json(keywords)
-
-    def _keywords(self) -> dict[str, Any]:
-        keywords = self._options()
-        if isinstance(keywords["vocabulary"], Vocab):
-            keywords["vocabulary"] = keywords["vocabulary"].to_dict()
-        elif isinstance(keywords["vocabulary"], str | os.PathLike):
-            keywords["vocabulary"] = json.loads(_core.read_vocabulary(keywords["vocabulary"]))
-        return keywords
-
     def _adopt(self, model: Model) -> None:
-        vars(self).pop("vocab_", None)
-        vars(self).pop("idf_", None)
-        vars(self).pop("_is_implied", None)
         vars(self)["_model"] = model
-        if model.vocab() is not None:
-            self.vocab_ = Vocab._of(model)
 
     @classmethod
     def _of(cls, model: Model) -> "Self":
@@ -102,24 +43,12 @@ class Fitted(Estimator, Generic[Model]):
     @property
     def _model(self) -> Model:
         if "_model" not in vars(self):
-            if self._needs_documents():
-                raise NotFittedError(f"this {type(self).__name__} is not fitted; call fit first")
-            self._fit([], transforms=False)
-            vars(self)["_is_implied"] = True
+            self._fit_without_documents()
         model: Model = vars(self)["_model"]
         return model
 
-    def _needs_documents(self) -> bool:
-        return vars(self)["vocabulary"] is None
+    def _fit_without_documents(self) -> None:
+        raise self._not_fitted()
 
     def __sklearn_is_fitted__(self) -> bool:
-        return "_model" in vars(self) or not self._needs_documents()
-
-    def __getstate__(self) -> dict[str, Any]:
-        """The model is pickled as the bytes of its `.tm` file, and they hold the rest."""
-        return {name: it for name, it in vars(self).items() if name not in ("vocab_", "idf_")}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
-        if "_model" in state:
-            self._adopt(state["_model"])
+        return "_model" in vars(self)

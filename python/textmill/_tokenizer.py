@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Collection, Mapping, Sequence, Set
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, Literal, overload
 
 from . import _core
@@ -226,4 +226,12 @@ def build(tokenizer: object, preset: str | None = None) -> _core.Tokenizer:
             "tokenizer takes a textmill.Tokenizer; to use a function of your own, apply it first "
             "and give the lists of tokens as the documents"
         )
+    if tokenizer is None and preset is None:
+        return _default()
     return (tokenizer or Tokenizer())._build(preset)
+
+
+@cache
+def _default() -> _core.Tokenizer:
+    """It learns nothing, so all estimators can share it."""
+    return _core.Tokenizer.create("{}", None)

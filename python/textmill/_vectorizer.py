@@ -8,14 +8,14 @@ from numpy.typing import DTypeLike, NDArray
 from scipy.sparse import csr_matrix
 
 from . import _core
+from ._counting import Counting, Vocabulary
 from ._documents import Documents, as_documents
-from ._fitted import Fitted, Vocabulary
 from ._sparse import csr
 from ._summary import summarize
 from ._tokenizer import Tokenizer
 
 
-class Vectorizer(Fitted[_core.Vectorizer]):
+class Vectorizer(Counting[_core.Vectorizer]):
     """Turns documents into a sparse matrix of counts, TF-IDF or BM25.
 
     By default a term that is in df of N documents, and tf times in this one, has the weight

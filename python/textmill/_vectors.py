@@ -185,6 +185,13 @@ class Vectors:
         return f"<Vectors of {len(self):,} words and {self.vector_size} values>"
 
 
+def core_of(vectors: Vectors | Path | None) -> _core.Vectors | None:
+    """The model of an option that takes vectors or their file."""
+    if vectors is None:
+        return None
+    return (vectors if isinstance(vectors, Vectors) else Vectors.load(vectors))._model
+
+
 def _terms(terms: Any) -> list[str | NDArray[np.float32]]:
     if terms is None:
         return []

@@ -14,7 +14,7 @@ from pyspark.sql import functions as F
 import textmill
 
 from .. import _core
-from .._estimator import keywords_of
+from .._fitted import keywords_of
 from ._models import EncoderModel, VectorizerModel
 from ._stage import Stage, quoted, task
 
