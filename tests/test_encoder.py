@@ -160,3 +160,9 @@ def test_the_command_writes_what_numpy_loads(command, tmp_path):
     np.savez_compressed(tmp_path / "theirs.npz", ids=np.asfortranarray(ids, dtype=np.uint16))
     for name in ("b.npz", "theirs.npz"):
         assert command("decode", name, "--model", "m.tm").splitlines() == DOCS
+
+
+def test_many_rows_are_decoded_in_order():
+    docs = [f"w{at} {'é' * (at % 20 + 1)} x" if at % 5 else "" for at in range(60_000)]
+    encoder = tm.Encoder(length=4, threads=3).fit(docs)
+    assert encoder.decode(encoder.transform(docs)) == docs

@@ -75,6 +75,13 @@ def test_odd_text_equals_mecabs_in_its_features_too(folder):
     check()
 
 
+def test_threads_may_share_one_long_text(prose):
+    tokenizer, lines = tm.Tokenizer(language="ja", lemmatize=True, threads=3), prose[:3000]
+    assert len("".join(lines).encode()) > 1 << 19
+    whole = tokenizer.tokenize_batch(["\n".join(lines)])[0]
+    assert whole == [token for row in tokenizer.tokenize_batch(lines) for token in row]
+
+
 def test_a_line_may_be_of_any_length():
     tokenizer = tm.Tokenizer(language="ja")
     vocab = tm.Encoder(tokenizer=tokenizer).fit(["猫が寝る。" * 500_000]).vocab_

@@ -74,6 +74,8 @@ def test_ids_equal_hugging_faces(name, files, data):
         assert_same_ids(ours, theirs, (data / corpus).read_text("utf-8").split("\n"))
     texts = generated(30_000)
     assert_same_ids(ours, theirs, [*texts, "".join(texts), "", " " * 20_000 + "a"])
+    # A lone long text is shared out among the threads.
+    assert_same_ids(ours.set_params(threads=3), theirs, ["".join(texts)])
 
 
 def added(content, **flags):

@@ -129,9 +129,11 @@ class Classifier(Learned[_core.Classifier]):
 
     def predict_top(self, docs: Documents, topn: int = 3) -> list[list[tuple[Label, float]]]:
         """For each document, its likeliest labels with their probabilities."""
-        found, summary = self._model.predict_top(as_documents(docs), count(topn), self._resources)
-        self.summary_, labels = summarize(summary), self.classes_.tolist()
-        return [[(labels[place], chance) for place, chance in ranked] for ranked in found]
+        found, summary = self._model.predict_top(
+            as_documents(docs), count(topn), self.classes_.tolist(), self._resources
+        )
+        self.summary_ = summarize(summary)
+        return found
 
     def evaluate(self, docs: Documents, y: Labels = None) -> dict[str, Any]:
         """`accuracy`, `macro_f1`, the scores of the `classes`, and the `confusion` matrix, which

@@ -122,7 +122,11 @@ class Encoder(Model):
         self, docs: _Docs, keywords: str, resources: _Resources
     ) -> tuple[Pairs, _Summary]: ...
     def decode(
-        self, ids: NDArray[np.int64], offsets: Sequence[int], keep_special: bool
+        self,
+        ids: NDArray[np.int64],
+        offsets: Sequence[int],
+        keep_special: bool,
+        resources: _Resources,
     ) -> list[str]: ...
 
 class Vectorizer(Model):
@@ -197,8 +201,8 @@ class Classifier(Model):
         self, docs: _Docs, resources: _Resources
     ) -> tuple[NDArray[np.float64], _Summary]: ...
     def predict_top(
-        self, docs: _Docs, topn: int, resources: _Resources
-    ) -> tuple[list[_Hits], _Summary]: ...
+        self, docs: _Docs, topn: int, labels: Sequence[Any], resources: _Resources
+    ) -> tuple[list[list[tuple[Any, float]]], _Summary]: ...
     def evaluate(
         self, docs: _Docs, labels: list[Any] | str | None, resources: _Resources
     ) -> tuple[str, _Summary]: ...

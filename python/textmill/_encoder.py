@@ -137,8 +137,8 @@ class Encoder(Counting[_core.Encoder]):
             values = np.concatenate([_integers(row) for row in ids])
             offsets = np.cumsum([0, *map(len, ids)]).tolist()
         else:
-            return self._model.decode(_integers(ids), [0, len(ids)], keep_special)[0]
-        return self._model.decode(_integers(values), offsets, keep_special)
+            return self._model.decode(_integers(ids), [0, len(ids)], keep_special, None)[0]
+        return self._model.decode(_integers(values), offsets, keep_special, self._resources)
 
     def _needs_documents(self) -> bool:
         has_pieces = getattr(vars(self)["tokenizer"], "subwords", None) is not None

@@ -230,7 +230,11 @@ pub fn refuse_overlap<'a>(inputs: impl Iterator<Item = &'a Path>, outputs: &[&Pa
     // Opening a named pipe would wait for its other end.
     let handle = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();
     let existing: Vec<_> = outputs.iter().filter_map(|&path| Some((path, handle(path)?))).collect();
-    for input in inputs.take_while(|_| !existing.is_empty()) {
+    // Of a large folder, only the few files that are as long as an output are opened.
+    let size = |path: &Path| path.metadata().ok().map(|found| found.len());
+    let sizes = Vec::from_iter(existing.iter().map(|(path, _)| size(path)));
+    let inputs = inputs.take_while(|_| !existing.is_empty());
+    for input in inputs.filter(|&input| input == "-" || sizes.contains(&size(input))) {
         let input = if input == "-" { Handle::stdin().ok() } else { handle(input) };
         if let Some((path, _)) = existing.iter().find(|(_, output)| Some(output) == input.as_ref())
         {
@@ -252,6 +256,8 @@ pub struct Outputs {
 impl Outputs {
     /// Puts every file in place if the data was `written`, or if its reader has merely left.
     pub fn finish(mut self, model: &Model, written: Result<()>) -> Result<()> {
+        // The process ends next, and freeing a large subword model takes a fifth of a second.
+        std::mem::forget(model.tokenizer().cloned());
         if written.as_ref().is_err_and(|error| !is_closed_pipe(error)) {
             return written;
         }

@@ -16,6 +16,9 @@ pub struct Sorter {
 impl Sorter {
     /// Sorts `values` in ascending order.
     pub fn sort(&mut self, level: Level, values: &mut [u32]) {
+        if values.len() > LONGEST && sort_by_counting(values) {
+            return;
+        }
         if !(4..=LONGEST).contains(&values.len()) {
             return values.sort_unstable();
         }
@@ -25,6 +28,24 @@ impl Sorter {
         dispatch!(level.simd, simd => network(simd, &mut self.padded));
         values.copy_from_slice(&self.padded[..values.len()]);
     }
+}
+
+/// False if the values lie too far apart. `u32::MAX`, which marks unknown terms, does not count.
+fn sort_by_counting(values: &mut [u32]) -> bool {
+    let place = |value: u32| value.wrapping_add(1) as usize;
+    let places = 1 + values.iter().map(|&value| place(value)).max().unwrap_or(0);
+    if places > 4 * values.len() || u32::try_from(values.len()).is_err() {
+        return false;
+    }
+    let mut counts = vec![0u32; places];
+    values.iter().for_each(|&value| counts[place(value)] += 1);
+    let mut end = 0;
+    for (value, &count) in (0..).zip(&counts[1..]) {
+        values[end..][..count as usize].fill(value);
+        end += count as usize;
+    }
+    values[end..].fill(u32::MAX);
+    true
 }
 
 /// Every comparison puts the smaller value first, so the vectors that would round the length up to
@@ -115,11 +136,11 @@ mod tests {
     fn equals_the_standard_sort_at_every_level_and_awkward_length() {
         let mut state = 1u32;
         for len in (0..300).chain([1023, 1024, 1025, 5000, LONGEST, LONGEST + 1]) {
-            for mask in [7, u32::MAX] {
+            for (mask, shift) in [(7, 0), (7, 7), (u32::MAX, 0)] {
                 let values: Vec<u32> = (0..len)
                     .map(|_| {
                         state = state.wrapping_mul(747_796_405).wrapping_add(1);
-                        !(state.rotate_left(13) & mask)
+                        (!(state.rotate_left(13) & mask)).wrapping_add(shift)
                     })
                     .collect();
                 let mut expected = values.clone();

@@ -11,6 +11,7 @@ use crate::arrays::int64;
 use crate::documents::{Reader, documents, is_missing};
 use crate::errors::OrRaise;
 use crate::job::{self, Resources, SummaryFields};
+use crate::lists::{Lists, lists};
 use crate::model::Model;
 use crate::options;
 use crate::tokenizer::Tokenizer;
@@ -18,8 +19,6 @@ use crate::vectors::Vectors;
 
 #[pyclass(frozen, extends = Model, module = "textmill._core")]
 pub struct Classifier(pub Arc<textmill::Classifier>);
-
-type Ranked = Vec<(usize, f64)>;
 
 /// `labels` is a list or, for a reader, the name of their column or `None`.
 pub fn examples(docs: &Bound<PyAny>, labels: &Bound<PyAny>) -> PyResult<Examples<'static>> {
@@ -127,14 +126,18 @@ impl Classifier {
         Ok((chances.into_pyarray(py), summary))
     }
 
-    fn predict_top(
+    /// `labels` has an object for each class.
+    fn predict_top<'py>(
         &self,
-        docs: &Bound<PyAny>,
+        docs: &Bound<'py, PyAny>,
         topn: usize,
+        labels: Vec<Bound<'py, PyAny>>,
         resources: Option<Resources>,
-    ) -> PyResult<(Vec<Ranked>, SummaryFields)> {
+    ) -> PyResult<(Lists<'py>, SummaryFields)> {
         let (py, docs) = (docs.py(), texts(docs)?);
-        job::run(py, resources, |run| self.0.predict_top(docs, topn, run))
+        let (found, summary) = job::run(py, resources, |run| self.0.predict_top(docs, topn, run))?;
+        let name = |(class, chance): (usize, f64)| (labels.get(class), chance);
+        Ok((lists(py, found.into_iter().map(|ranked| ranked.into_iter().map(name)))?, summary))
     }
 
     /// The scores as JSON.

@@ -4,11 +4,11 @@ use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
+use pyo3::types::PyList;
 use textmill::{Corpus, Padded, Ragged, Run, Values};
 
 use crate::arrays::{array, int64};
 use crate::documents::documents;
-use crate::errors::OrRaise;
 use crate::job::{self, Resources, SummaryFields};
 use crate::model::Model;
 use crate::options;
@@ -127,21 +127,21 @@ impl Encoder {
         job::run(py, resources, |run| self.0.pairs(docs, &options, run).map(Pairs))
     }
 
-    fn decode(
+    fn decode<'py>(
         &self,
-        py: Python,
+        py: Python<'py>,
         ids: PyReadonlyArray1<i64>,
         offsets: Vec<usize>,
         keep_special: bool,
-    ) -> PyResult<Vec<String>> {
+        resources: Option<Resources>,
+    ) -> PyResult<Bound<'py, PyList>> {
         let ids = ids.as_slice()?;
         let rows: Option<Vec<_>> =
             offsets.windows(2).map(|ends| ids.get(ends[0]..ends[1])).collect();
         let rows =
             rows.ok_or_else(|| PyValueError::new_err("the offsets do not fit the values"))?;
-        py.detach(|| {
-            rows.iter().map(|row| self.0.decode(row, keep_special)).collect::<textmill::Result<_>>()
-        })
-        .or_raise()
+        let (texts, _) =
+            job::run(py, resources, |run| self.0.decode_batch(&rows, keep_special, run))?;
+        PyList::new(py, texts.iter())
     }
 }

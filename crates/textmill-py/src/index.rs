@@ -2,10 +2,11 @@ use std::sync::Arc;
 
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
-use textmill::{HitOptions, Hits};
+use textmill::HitOptions;
 
 use crate::documents::documents;
 use crate::job::{self, Resources, SummaryFields};
+use crate::lists::{Lists, lists};
 use crate::model::Model;
 use crate::options;
 use crate::tokenizer::Tokenizer;
@@ -45,20 +46,21 @@ impl Index {
     }
 
     /// Without queries, each document's nearest others.
-    fn search(
+    fn search<'py>(
         &self,
-        py: Python,
+        py: Python<'py>,
         queries: Option<&Bound<PyAny>>,
         topn: usize,
         min_score: Option<f32>,
         resources: Option<Resources>,
-    ) -> PyResult<(Vec<Hits>, SummaryFields)> {
+    ) -> PyResult<(Lists<'py>, SummaryFields)> {
         let (queries, options) =
             (queries.map(documents).transpose()?, HitOptions { topn, min_score });
-        job::run(py, resources, |run| match queries {
+        let (found, summary) = job::run(py, resources, |run| match queries {
             Some(queries) => self.0.search(queries, &options, run),
             None => self.0.nearest(&options, run),
-        })
+        })?;
+        Ok((lists(py, found)?, summary))
     }
 
     fn scores<'py>(&self, query: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyArray1<f32>>> {

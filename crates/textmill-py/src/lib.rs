@@ -9,6 +9,7 @@ mod encoder;
 mod errors;
 mod index;
 mod job;
+mod lists;
 mod model;
 mod options;
 mod pairs;

@@ -14,8 +14,9 @@ use textmill::{
 pub fn parse<T: Default + Serialize + DeserializeOwned>(keywords: &str) -> PyResult<T> {
     let mut keywords: Map<_, _> = serde_json::from_str(keywords)
         .map_err(|cause| PyValueError::new_err(format!("an option is not valid: {cause}")))?;
-    let mut options = json!(T::default());
-    for_each_option(&mut options, &json!(T::default()), &mut |name, value| {
+    let defaults = json!(T::default());
+    let mut options = defaults.clone();
+    for_each_option(&mut options, &defaults, &mut |name, value| {
         keywords.swap_remove(name).into_iter().for_each(|given| *value = given);
     });
     if let Some(name) = keywords.keys().next() {

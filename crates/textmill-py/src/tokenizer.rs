@@ -11,6 +11,7 @@ use textmill::{
 use crate::documents::{documents, with_utf8};
 use crate::errors::OrRaise;
 use crate::job::{self, Resources, SummaryFields};
+use crate::lists::{Lists, lists};
 use crate::model::Model;
 use crate::options;
 use crate::subwords::Subwords;
@@ -151,7 +152,7 @@ impl Tokenizer {
         let (py, docs) = (docs.py(), documents(docs)?);
         let ((tokens, rows), summary) =
             job::run(py, resources, |run| self.0.tokenize_batch(docs, run))?;
-        Ok((lists(py, &tokens, &rows)?, summary))
+        Ok((token_lists(py, &tokens, &rows)?, summary))
     }
 
     fn fit_transform<'py>(
@@ -165,27 +166,15 @@ impl Tokenizer {
             Ok((fitted.tokenize_batch(docs, run)?, fitted))
         })?;
         Ok((
-            lists(py, &tokens, &rows)?,
+            token_lists(py, &tokens, &rows)?,
             summary,
             Model::wrap(py, textmill::Model::Tokenizer(fitted))?,
         ))
     }
 }
 
-type Lists<'py> = Vec<Bound<'py, PyList>>;
-
 /// Equal tokens share one `str`.
-fn lists<'py>(py: Python<'py>, tokens: &Strings, rows: &Ragged) -> PyResult<Lists<'py>> {
+fn token_lists<'py>(py: Python<'py>, tokens: &Strings, rows: &Ragged) -> PyResult<Lists<'py>> {
     let tokens: Vec<_> = tokens.iter().map(|token| PyString::new(py, token)).collect();
-    let list = |row: &[u32]| {
-        py.check_signals()
-            .and_then(|()| PyList::new(py, row.iter().map(|&id| &tokens[id as usize])))
-    };
-    // These lists hold no cycles, and the collector would walk them again and again as they pile up.
-    let collector = py.import("gc")?;
-    let was_on = rows.len() > 1000 && collector.call_method0("isenabled")?.is_truthy()?;
-    was_on.then(|| collector.call_method0("disable")).transpose()?;
-    let lists = rows.iter().map(list).collect();
-    was_on.then(|| collector.call_method0("enable")).transpose()?;
-    lists
+    lists(py, rows.iter().map(|row| row.iter().map(|&id| &tokens[id as usize])))
 }

@@ -10,6 +10,7 @@ use textmill::{Dense, Query, Term};
 use crate::documents::documents;
 use crate::errors::OrRaise;
 use crate::job::{self, Resources, SummaryFields};
+use crate::lists::{Lists, lists};
 use crate::model::Model;
 use crate::options;
 use crate::tokenizer::Tokenizer;
@@ -118,13 +119,13 @@ impl Vectors {
             .or_raise()
     }
 
-    fn most_similar(
+    fn most_similar<'py>(
         &self,
-        py: Python,
+        py: Python<'py>,
         queries: Vec<(Terms, Terms)>,
         keywords: &str,
         resources: Option<Resources>,
-    ) -> PyResult<Vec<Vec<(&str, f32)>>> {
+    ) -> PyResult<Lists<'py>> {
         let terms = |terms: &Terms| terms.iter().map(term).collect::<PyResult<_>>();
         let query = |(positive, negative): &(Terms, Terms)| {
             Ok(Query { positive: terms(positive)?, negative: terms(negative)? })
@@ -134,7 +135,7 @@ impl Vectors {
         let (found, _) =
             job::run(py, resources, |run| self.0.most_similar(&queries, &options, run))?;
         let name = |(row, score): (u32, f32)| (&self.0.vocab().tokens()[row as usize], score);
-        Ok(found.into_iter().map(|hits| hits.into_iter().map(name).collect()).collect())
+        lists(py, found.into_iter().map(|hits| hits.into_iter().map(name)))
     }
 
     fn document_vectors<'py>(

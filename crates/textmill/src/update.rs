@@ -35,8 +35,9 @@ impl Model {
     /// If the models differ in kind or options, or one was pruned and did not keep its counts.
     pub fn merge(models: &[Self], keep_ids: bool, run: &Run) -> Result<Self> {
         require!(!models.is_empty(), "there is no model to merge");
+        let settings = models[0].settings();
         for (number, model) in (1..).zip(models).skip(1) {
-            if let Some(name) = difference(&models[0].settings(), &model.settings()) {
+            if let Some(name) = difference(&settings, &model.settings()) {
                 return Err(Error::Invalid(format!(
                     "model {number} differs from the first in `{name}`; fit them with the same options"
                 )));
@@ -52,8 +53,7 @@ impl Model {
             ));
         }
         // An encoder knows its number of documents only from its counts, and a share needs that.
-        let keeps =
-            |model: &Self| !matches!(model, Self::Encoder(it) if !it.options().vocab.keep_counts);
+        let keeps = |model: &Self| !matches!(model, Self::Encoder(it) if !it.keeps_counts());
         require!(
             !keeps(&models[0]) || models.iter().all(keeps),
             "the first encoder was fitted with `keep_counts`; fit the others with it too"

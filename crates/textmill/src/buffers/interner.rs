@@ -248,6 +248,12 @@ impl Interner {
         &self.words
     }
 
+    /// The words from the id `first` on, which must be text.
+    pub(crate) fn strings_from(&self, first: usize) -> Strings {
+        let word = |id| str::from_utf8(self.words.get(id as u32)).expect("these words are text");
+        (first..self.len()).map(word).collect()
+    }
+
     pub(crate) fn into_words(self) -> Words {
         self.words
     }

@@ -77,6 +77,25 @@ impl Strings {
         gathered
     }
 
+    /// The strings at `indices`, with `gap` between them.
+    pub(crate) fn join(&self, indices: &[u32], gap: &str) -> String {
+        let place = |&index: &u32| self.offsets[index as usize]..self.offsets[index as usize + 1];
+        let len: usize = indices.iter().map(|index| place(index).len() + gap.len()).sum();
+        let (text, mut joined) = (self.text.as_bytes(), Vec::with_capacity(len + 16));
+        for place in indices.iter().map(place) {
+            // Sixteen bytes are copied without a call or a loop.
+            let end = joined.len() + place.len();
+            match text[place.start..].first_chunk::<16>().filter(|_| place.len() <= 16) {
+                Some(chunk) => joined.extend_from_slice(chunk),
+                None => joined.extend_from_slice(&text[place]),
+            }
+            joined.truncate(end);
+            gap.bytes().for_each(|byte| joined.push(byte));
+        }
+        joined.truncate(len.saturating_sub(gap.len()));
+        String::from_utf8(joined).expect("whole strings were joined")
+    }
+
     pub(crate) fn text(&self) -> &str {
         &self.text
     }

@@ -185,7 +185,7 @@ fn check_size(
          `max_features` to {most} or less"
     );
     let bytes = row_bytes + terms * (4 * (width + 2) * models + 100);
-    run.room_beside(bytes, "training", "set `max_features`, or take fewer documents").map(drop)
+    run.require_room(bytes, "training", "set `max_features`, or take fewer documents")
 }
 
 /// Signs that the labels are not what was meant.

@@ -85,7 +85,7 @@ impl Classifier {
         require!(classes.len() <= MOST_CLASSES, "there are over {MOST_CLASSES} different labels");
         let counts = Counts::merge(&Vec::from_iter(parts.iter().map(|part| &*part.0)), run)?;
         let width = classes.len();
-        run.room_beside(32 * counts.len() * width, "the merged model", "use fewer terms")?;
+        run.require_room(32 * counts.len() * width, "the merged model", "use fewer terms")?;
 
         let mut index = Interner::with_capacity(counts.len());
         index.intern_strings(&counts.terms);

@@ -33,7 +33,7 @@ impl Rows {
         vectorizer.stream(corpus, run, add, |batch| {
             all.terms.append(&batch.terms);
             append(&mut all.values, &batch.values);
-            run.room_beside(all.bytes(), "training", "take fewer documents").map(drop)
+            run.require_room(all.bytes(), "training", "take fewer documents")
         })?;
         Ok(all)
     }

@@ -27,8 +27,9 @@ pub(super) fn tidy(text: &str) -> Cow<'_, str> {
 }
 
 fn is_invisible(c: char) -> bool {
-    // The search is slow, and the main alphabets hold nothing to find.
+    // The search is slow, and the main scripts hold nothing to find.
     !matches!(c, '\0'..='\u{AC}' | '\u{AE}'..='\u{34E}' | '\u{350}'..='\u{61B}' | '\u{61D}'..='\u{115E}')
+        && !matches!(c, '\u{1810}'..='\u{200A}' | '\u{2070}'..='\u{3163}' | '\u{3165}'..='\u{FDFF}')
         && CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(c)
 }
 
@@ -49,4 +50,10 @@ fn changes_spelling(before: Option<char>, invisible: char, after: Option<char>) 
         '\u{E0020}'..='\u{E007F}' => matches!(before, '\u{1F3F4}' | '\u{E0020}'..='\u{E007E}'),
         _ => false,
     }
+}
+
+#[test]
+fn the_shortcut_misses_nothing() {
+    let all = CodePointSetData::new::<DefaultIgnorableCodePoint>();
+    assert!(('\0'..=char::MAX).all(|c| is_invisible(c) == all.contains(c)));
 }

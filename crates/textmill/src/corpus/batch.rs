@@ -130,6 +130,12 @@ impl Batch {
         places.map(|at| &self.strings[at])
     }
 
+    /// The same documents, without their labels, cells and hints.
+    pub(crate) fn bare_copy(&self) -> Self {
+        let (strings, token_ends) = (self.strings.clone(), self.token_ends.clone());
+        Self { strings, token_ends, fraction: self.fraction, ..Self::of_texts() }
+    }
+
     /// Drops the documents that are not wanted.
     pub(super) fn retain(&mut self, is_wanted: impl Fn(usize) -> bool) {
         let mut rest = if self.holds_tokens() { Self::of_tokens() } else { Self::of_texts() };

@@ -116,7 +116,7 @@ fn count_part(
         job.run.check_now_and_then(own_row as usize, 1 << 10)?;
     }
     let held = job.run.room() - job.room;
-    job.run.room_beside(
+    job.run.require_room(
         held + bytes * job.run.threads(),
         "counting",
         "raise `parts` or lower `threads`",

@@ -10,9 +10,9 @@ use crate::files::cells::Cell;
 use crate::files::extension;
 use crate::files::npy_reader::{Archive, Integers};
 use crate::files::parquet::ParquetFile;
-use crate::{Analyzer, Error, Output, Result};
+use crate::{Analyzer, Error, Output, Result, Run, Strings};
 
-/// The ids of a long row that are decoded at a time.
+/// The ids that are decoded at a time.
 const PIECE: usize = 1 << 16;
 
 impl Encoder {
@@ -27,18 +27,41 @@ impl Encoder {
         ids: &[I],
         keep_special: bool,
     ) -> Result<String> {
-        let vocab = self.vocab();
-        let mut shown = Vec::with_capacity(ids.len());
+        let (tokens, mut shown) = (self.vocab().tokens(), Vec::with_capacity(ids.len()));
+        let hidden = if keep_special { &[][..] } else { &self.marks.hidden };
         for &written in ids {
-            let id = written.try_into().ok().filter(|&id| (id as usize) < vocab.len());
+            let id = written.try_into().ok().filter(|&id| (id as usize) < tokens.len());
             let id = id.ok_or_else(|| self.no_such_id(written))?;
-            shown.extend((keep_special || !self.marks.hidden.contains(&id)).then_some(id));
+            if hidden.iter().all(|&hidden| hidden != id) {
+                shown.push(id);
+            }
         }
-        if let Some(model) = self.tokenizer().subword_model() {
-            return model.decode(&shown);
+        match self.tokenizer().subword_model() {
+            Some(model) => model.decode(&shown),
+            None => Ok(tokens.join(&shown, self.term_separator())),
         }
-        let terms: Vec<_> = shown.iter().map(|&id| &vocab.tokens()[id as usize]).collect();
-        Ok(terms.join(self.term_separator()))
+    }
+
+    /// [`Encoder::decode`] for many sequences, on all threads.
+    ///
+    /// # Errors
+    /// If an id is not in the vocabulary, or the run is stopped.
+    pub fn decode_batch<I: Copy + Display + TryInto<u32> + Sync>(
+        &self,
+        rows: &[&[I]],
+        keep_special: bool,
+        run: &Run,
+    ) -> Result<Strings> {
+        let ids: usize = rows.iter().map(|row| row.len() + 1).sum();
+        let decode =
+            |rows: &[&[I]]| rows.iter().map(|row| self.decode(row, keep_special)).collect();
+        let (parts, mut all) =
+            (rows.chunks(1 + rows.len() / (1 + ids / PIECE)), Strings::default());
+        run.map("decoding", parts, decode, |texts| {
+            all.append(&texts);
+            Ok(())
+        })?;
+        Ok(all)
     }
 
     fn term_separator(&self) -> &'static str {
@@ -53,7 +76,8 @@ impl Encoder {
     /// # Errors
     /// If the file does not hold ids of this vocabulary, or if reading or writing fails.
     pub fn decode_file(&self, path: &Path, keep_special: bool, output: &mut Output) -> Result<()> {
-        let mut decoder = Decoder { encoder: self, keep_special, path, rows: 0, output };
+        let mut decoder =
+            Decoder { encoder: self, keep_special, path, rows: 0, piece: Vec::new(), output };
         match extension(path).as_str() {
             "npy" => decoder.rectangle(Integers::open(path)?),
             "npz" => decoder.archive(),
@@ -76,6 +100,7 @@ struct Decoder<'a> {
     keep_special: bool,
     path: &'a Path,
     rows: u64,
+    piece: Vec<i64>,
     output: &'a mut Output,
 }
 
@@ -163,14 +188,20 @@ impl Decoder<'_> {
         let most = self.encoder.tokenizer().subword_model().map_or(PIECE, |_| usize::MAX);
         let mut gap = "";
         loop {
-            let piece: Vec<_> = ids.by_ref().take(most).collect::<Result<_>>()?;
-            let text = self.encoder.decode(&piece, self.keep_special)?;
+            self.piece.clear();
+            for id in ids.by_ref().take(most) {
+                self.piece.push(id?);
+            }
+            let mut text = self.encoder.decode(&self.piece, self.keep_special)?;
+            if memchr::memchr2(b'\n', b'\r', text.as_bytes()).is_some() {
+                text = text.replace('\n', "\\n").replace('\r', "\\r");
+            }
             if !text.is_empty() {
                 self.output
                     .write(std::mem::replace(&mut gap, self.encoder.term_separator()).as_bytes())?;
-                self.output.write(text.replace('\n', "\\n").replace('\r', "\\r").as_bytes())?;
+                self.output.write(text.as_bytes())?;
             }
-            if piece.len() < most {
+            if self.piece.len() < most {
                 return self.output.write(b"\n");
             }
         }

@@ -236,6 +236,10 @@ impl Encoder {
         let longest = rows.longest();
         let width = self.layout().length.unwrap_or(longest);
         require!(longest <= width, "a row of {longest} ids is longer than the `length` {width}");
+        self.pad_to(rows, width)
+    }
+
+    pub(super) fn pad_to(&self, rows: &Ragged, width: usize) -> Result<Padded> {
         let pad = if rows.iter().all(|row| row.len() == width) { 0 } else { self.pad_id()? };
         Padded::new(rows, width, pad, self.layout().padding)
     }
@@ -316,6 +320,10 @@ impl Encoder {
 
     fn has_fixed_ids(&self) -> bool {
         self.is_fixed || !self.options.needs_documents(self.tokenizer())
+    }
+
+    pub(crate) fn keeps_counts(&self) -> bool {
+        self.options.vocab.keep_counts
     }
 
     pub(crate) fn has_counts(&self) -> bool {

@@ -150,7 +150,7 @@ impl Pairs {
     /// If there would be more than 2³¹.
     pub fn to_vec(&self, run: &Run) -> Result<Vec<[u32; 2]>> {
         let count = self.count(run)?;
-        run.room_beside(8 * count, "all pairs", "take them in batches")?;
+        run.require_room(8 * count, "all pairs", "take them in batches")?;
         let mut all =
             Vec::with_capacity(super::layout::cells(count, 2, "take the pairs in batches")? / 2);
         run.map(

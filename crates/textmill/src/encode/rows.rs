@@ -132,13 +132,14 @@ impl Counter {
     /// The distinct columns of a sorted row, and their weights.
     pub fn weigh(&mut self, row: &[u32], sign_bits: u32, weigher: &Weigher) -> (&[u32], &[f64]) {
         let (Self { columns, sums, weights }, known) = (self, known(row));
-        let Some(first) = known.first() else { return (&[], &[]) };
-        if columns.len() < known.len() {
-            columns.resize(known.len(), 0);
-            sums.resize(known.len() + 1, 0);
+        let (Some(first), Some(highest)) = (known.first(), known.last()) else { return (&[], &[]) };
+        let most = known.len().min((highest - first) as usize + 1);
+        if columns.len() < most {
+            columns.resize(most, 0);
+            sums.resize(most + 1, 0);
         }
         // The running sum at the end of each run of equal columns, without a branch on them.
-        let (run_columns, run_sums) = (&mut columns[..known.len()], &mut sums[1..=known.len()]);
+        let (run_columns, run_sums) = (&mut columns[..most], &mut sums[1..=most]);
         let (mut at, mut sum, mut last) = (0, 0i64, first >> sign_bits);
         for &id in known {
             let column = id >> sign_bits;

@@ -183,11 +183,6 @@ impl Encoder {
         self.lexicon.stream(corpus, run, |rows| Ok(self.finish(rows, run)), sink).map(|()| tape)
     }
 
-    fn pad_to(&self, rows: &Ragged, width: usize) -> Result<Padded> {
-        let pad = if rows.iter().all(|row| row.len() == width) { 0 } else { self.pad_id()? };
-        Padded::new(rows, width, pad, self.layout().padding)
-    }
-
     fn add_lengths(&self, npz: &mut Npz, rows: &RowTape) -> Result<()> {
         let (dtype, mut buffer) = (self.layout().dtype, Vec::new());
         npz.add("lengths", dtype.descr(), &[rows.len()], |sink| {

@@ -89,15 +89,20 @@ impl<'a> Integers<'a> {
         if self.unread == 0 && self.source.read(&mut [0]).ok()? > 0 {
             return None;
         }
-        let sign_shift = if self.is_signed { 64 - 8 * self.width } else { 0 };
-        let widen = |bytes| (little_endian(bytes) as i64) << sign_shift >> sign_shift;
-        Some(bytes.chunks_exact(self.width).map(widen).collect())
+        let widen = match self.width {
+            1 => widened::<1>,
+            2 => widened::<2>,
+            4 => widened::<4>,
+            _ => widened::<8>,
+        };
+        Some(widen(&bytes, self.is_signed))
     }
 }
 
 impl Iterator for Integers<'_> {
     type Item = Result<i64>;
 
+    #[inline]
     fn next(&mut self) -> Option<Result<i64>> {
         if self.piece.len() == 0 && self.unread > 0 {
             let Some(piece) = self.read_values(self.unread.min(PIECE)) else {
@@ -107,6 +112,12 @@ impl Iterator for Integers<'_> {
         }
         self.piece.next().map(Ok)
     }
+}
+
+fn widened<const WIDTH: usize>(bytes: &[u8], is_signed: bool) -> Vec<i64> {
+    let sign_shift = if is_signed { 64 - 8 * WIDTH } else { 0 };
+    let widen = |bytes: &[u8; WIDTH]| (little_endian(bytes) as i64) << sign_shift >> sign_shift;
+    bytes.as_chunks().0.iter().map(widen).collect()
 }
 
 /// `None` unless there are `len` bytes. A header's word is no reason to allocate them.

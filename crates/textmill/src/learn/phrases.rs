@@ -77,15 +77,12 @@ impl Tokenizer {
             let batch = kept.push_mut(batch?);
             // The text, its ids, and their followers.
             bytes += 3 * batch.strings.text().len();
-            run.room_beside(
+            run.require_room(
                 bytes,
                 "learning `phrases`",
                 "learn them from a sample and give their list",
             )?;
-            let mut copy = Batch::of_texts();
-            (copy.strings, copy.token_ends) = (batch.strings.clone(), batch.token_ends.clone());
-            copy.fraction = batch.fraction;
-            Ok(copy)
+            Ok(batch.bare_copy())
         });
         let fitted = run.uncounted(|| self.fit(Documents::from_batches(copies, None), run))?;
         let total = kept.iter().map(Batch::len).sum();

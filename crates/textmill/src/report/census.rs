@@ -104,21 +104,15 @@ impl Worker {
         run: &Run,
     ) -> Result<Scanned> {
         let (known, mut rows) = (self.tokens.len(), Ragged::default());
-        let resolve = Resolve {
-            spell: &|token, terms| terms.push(token.as_bytes()),
-            number: &mut |terms, ids| self.tokens.intern_all(&terms.text, &terms.spans, ids),
-            keeps_model_ids: false,
-        };
-        self.scanner.scan(tokenizer, &batch, run, resolve, &mut rows)?;
-        let token =
-            |id| str::from_utf8(self.tokens.words().get(id as u32)).expect("tokens are text");
-        let new_tokens = (known..self.tokens.len()).map(token).collect();
+        Resolve::interning(&mut self.tokens, |resolve| {
+            self.scanner.scan(tokenizer, &batch, run, resolve, &mut rows)
+        })?;
+        let new_tokens = self.tokens.strings_from(known);
 
         let predict = |classifier: &Classifier| {
-            let mut copy = Batch::of_texts();
-            (copy.strings, copy.token_ends) = (batch.strings.clone(), batch.token_ends.clone());
+            let documents = Documents::from_batches([Ok(batch.bare_copy())].into_iter(), None);
             // A run of its own, or the summary would count these documents twice.
-            classifier.predict(Documents::from_batches([Ok(copy)].into_iter(), None), &Run::new())
+            classifier.predict(documents, &Run::new().with_threads(1))
         };
         let guesses = classifier.map(predict).transpose()?.unwrap_or_default();
         Ok(Scanned { batch, thread: self.thread, rows, new_tokens, guesses })
@@ -173,7 +167,7 @@ impl Counters {
         self.documents += rows.len() as u64;
         self.guesses.extend(guesses);
         run.note(|summary| summary.count_rows(rows.iter().map(<[u32]>::len)));
-        run.room_beside(self.bytes(), "a report on this corpus", "give a part of it").map(drop)
+        run.require_room(self.bytes(), "a report on this corpus", "give a part of it")
     }
 
     /// About what the pass holds. Each thread's own table is at most as large as the index.

@@ -31,7 +31,7 @@ impl TermIndex {
         let (documents, terms) = (matrix.rows(), matrix.columns);
         // The lists by document and by term, and each document's opening words.
         let bytes = 16 * matrix.indices.len() + 100 * (documents + terms);
-        run.room_beside(bytes, "the index", "index fewer documents")?;
+        run.require_room(bytes, "the index", "index fewer documents")?;
         let postings = Postings::new(lists(matrix).transposed(terms, run)?, documents);
         let vocab = fitted.vocab().expect("an index does not hash").clone();
         Self::new(fitted.tokenizer(), options, vocab, postings, documents)

@@ -21,6 +21,17 @@ pub(crate) struct Resolve<'a> {
     pub keeps_model_ids: bool,
 }
 
+impl Resolve<'_> {
+    /// Gives `scan` the way to number tokens by their ids in `tokens`.
+    pub fn interning<T>(tokens: &mut Interner, scan: impl FnOnce(Resolve) -> T) -> T {
+        scan(Resolve {
+            spell: &|token, terms| terms.push(token.as_bytes()),
+            number: &mut |terms, ids| tokens.intern_all(&terms.text, &terms.spans, ids),
+            keeps_model_ids: false,
+        })
+    }
+}
+
 pub(super) struct Job<'a, 'b, 'c> {
     pub tokenizer: &'a Tokenizer,
     pub run: &'a Run<'b>,
@@ -64,10 +75,14 @@ struct Meaning<const N: usize> {
 }
 
 impl<const N: usize> Cache<N> {
+    pub fn of_finished_tokens() -> Self {
+        Self { kind: KeyKind::Finished, ..Self::default() }
+    }
+
     /// Starts again if the cache is for other keys or is full. Returns whether it did.
     pub fn prepare_for(&mut self, kind: KeyKind, run: &Run) -> bool {
         let is_stale = self.kind != kind
-            || self.keys.bytes() + size_of_val(&self.lists[..]) > run.cache_bytes();
+            || run.overfills_cache(self.keys.bytes() + size_of_val(&self.lists[..]));
         if is_stale {
             *self = Self { kind, ..Self::default() };
         }

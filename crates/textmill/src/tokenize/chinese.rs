@@ -27,12 +27,16 @@ impl Chinese {
         Self(jieba)
     }
 
+    /// The first place at which jieba itself starts anew.
+    pub fn first_cut(text: &str) -> Option<usize> {
+        text.find(['。', '，', ' ', '\n'])
+    }
+
     pub fn segment(&self, text: &str, words: &mut Vec<Word>, emit: Emit) -> Result<()> {
         let mut base = 0;
         while base < text.len() {
-            // jieba itself starts anew at these.
             let from = text.ceil_char_boundary(base + PIECE);
-            let end = text[from..].find(['。', '，', ' ', '\n']).map_or(text.len(), |at| from + at);
+            let end = Self::first_cut(&text[from..]).map_or(text.len(), |at| from + at);
             words.clear();
             for token in self.0.cut(&text[base..end], true) {
                 let (start, end) =

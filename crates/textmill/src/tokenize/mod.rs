@@ -11,6 +11,7 @@ mod cache;
 mod chinese;
 mod japanese;
 mod language;
+mod long;
 mod options;
 mod pattern;
 mod phrases;
@@ -211,6 +212,14 @@ impl Tokenizer {
             "this tokenizer has not yet learned its `phrases`; fit it first"
         );
         Ok(())
+    }
+
+    /// The first byte of cleaned text that no key runs into, unless a dictionary or a model finds them.
+    fn first_cut(&self, text: &[u8]) -> Option<usize> {
+        match self.0.key_rules {
+            Some(rules) => text.iter().position(|&byte| rules.always_cuts(byte)),
+            None => memchr::memchr(b' ', text),
+        }
     }
 
     fn segmenter(&self) -> Option<&Segmenter> {

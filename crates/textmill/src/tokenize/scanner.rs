@@ -11,7 +11,7 @@ use textmill_kernels::{BREAK, Keys, Level};
 use super::cache::{Cache, Job, KeyKind, Resolve};
 use super::segmenter::{Segmenter, Workspace};
 use super::subwords::{Giving, KeyCutter, SubwordModel};
-use super::{Phrases, Tokenizer};
+use super::{Phrases, Tokenizer, long};
 use crate::buffers::{Span, UNKNOWN, Words};
 use crate::error::require;
 use crate::{Batch, Interner, Ragged, Result, Run, Strings};
@@ -48,7 +48,7 @@ impl Scanner {
 
 /// Finds tokens, but joins no phrases.
 #[derive(Default)]
-struct WordScanner {
+pub(super) struct WordScanner {
     window: Vec<u8>,
     /// Where documents end in the window.
     ends: Vec<u32>,
@@ -81,9 +81,11 @@ impl WordScanner {
         for document in batch.strings.iter() {
             let document = prepared(tokenizer, document);
             require_within_limit(&document)?;
-            match tokenizer.segmenter() {
-                Some(segmenter) => self.add_words(segmenter, &document, job)?,
-                None => self.add_text(document.as_bytes(), job)?,
+            if long::is_worth_sharing(&document, job.run) {
+                self.flush(job)?;
+                long::scan(&document, job)?;
+            } else {
+                self.add(&document, job)?;
             }
             self.ends.push(self.window.len() as u32);
             self.window.push(BREAK);
@@ -94,8 +96,14 @@ impl WordScanner {
         self.flush(job)
     }
 
-    /// The keys are spans of the batch itself. Its new keys go to the model together, which keeps
-    /// the model's tables in the processor's cache.
+    /// Appends the numbers of one cleaned text, on this thread alone.
+    pub fn scan_cleaned(&mut self, text: &str, job: &mut Job) -> Result<()> {
+        match job.tokenizer.subword_model() {
+            Some(model) => self.add_for_model(model, &Strings::from_iter([text]), job),
+            None => self.add(text, job).and_then(|()| self.flush(job)),
+        }
+    }
+
     fn scan_for_model(
         &mut self,
         model: &SubwordModel,
@@ -107,6 +115,23 @@ impl WordScanner {
         let cleaned = (!tokenizer.0.cleaner.is_empty()).then(|| texts.iter().map(clean).collect());
         let texts = cleaned.as_ref().unwrap_or(texts);
         require_within_limit(texts.text())?;
+        if !long::is_worth_sharing(texts.text(), job.run) {
+            return self.add_for_model(model, texts, job);
+        }
+        texts.iter().try_for_each(|text| match long::is_worth_sharing(text, job.run) {
+            true => long::scan(text, job).map(|()| job.rows.end_row()),
+            false => self.scan_cleaned(text, job),
+        })
+    }
+
+    /// The keys are spans of the texts themselves. The new ones go to the model together, which
+    /// keeps its tables in the processor's cache.
+    fn add_for_model(
+        &mut self,
+        model: &SubwordModel,
+        texts: &Strings,
+        job: &mut Job,
+    ) -> Result<()> {
         self.model_cache.prepare_for(KeyKind::Text, job.run);
         let Cache { keys, key_ids, .. } = &mut self.model_cache;
         let ends = self.cutter.cut(model, texts, |spans| {
@@ -116,10 +141,16 @@ impl WordScanner {
         self.model_cache.expand_listed(ends.iter().copied(), job)
     }
 
+    #[inline]
+    fn add(&mut self, text: &str, job: &mut Job) -> Result<()> {
+        match job.tokenizer.segmenter() {
+            Some(segmenter) => self.add_words(segmenter, text, job),
+            None => self.add_text(text.as_bytes(), job),
+        }
+    }
+
     fn add_text(&mut self, mut rest: &[u8], job: &mut Job) -> Result<()> {
-        let rules = job.tokenizer.0.key_rules;
-        let cuts = |&byte: &u8| rules.map_or(byte == b' ', |rules| rules.always_cuts(byte));
-        while let Some(beyond) = rest.get(WINDOW..).and_then(|tail| tail.iter().position(cuts)) {
+        while let Some(beyond) = rest.get(WINDOW..).and_then(|tail| job.tokenizer.first_cut(tail)) {
             let (piece, tail) = rest.split_at(WINDOW + beyond);
             self.window.extend_from_slice(piece);
             self.flush(job)?;
@@ -216,18 +247,15 @@ impl Joiner {
         job: &mut Job,
     ) -> Result<()> {
         if self.tokens.len() == 0
-            || self.tokens.len() > phrases.words.len() + job.run.cache_bytes() / 32
+            || job.run.overfills_cache(32 * (self.tokens.len() - phrases.words.len()))
         {
             (*self, *words) = Default::default();
             self.tokens.intern_strings(&phrases.words);
         }
-        let resolve = Resolve {
-            spell: &|token, terms| terms.push(token.as_bytes()),
-            number: &mut |terms, ids| self.tokens.intern_all(&terms.text, &terms.spans, ids),
-            keeps_model_ids: false,
-        };
         self.rows.clear();
-        words.scan(batch, &mut Job { resolve, rows: &mut self.rows, ..*job })?;
+        Resolve::interning(&mut self.tokens, |resolve| {
+            words.scan(batch, &mut Job { resolve, rows: &mut self.rows, ..*job })
+        })?;
 
         if self.cache.prepare_for(KeyKind::Finished, job.run) {
             self.keys.clear();
@@ -267,7 +295,7 @@ impl TokenScanner {
         run: &Run,
         spell: impl for<'t> Fn(&'t str) -> Cow<'t, str>,
     ) -> Result<(&Words, &Ragged)> {
-        if self.tokens.bytes() > run.cache_bytes() {
+        if run.overfills_cache(self.tokens.bytes()) {
             *self = Self::default();
         }
         let resolve = Resolve {

@@ -43,6 +43,14 @@ impl Segmenter {
         }
     }
 
+    /// The first place in `text` at which segmenting starts anew.
+    pub fn first_cut(&self, text: &str) -> Option<usize> {
+        match self {
+            Self::Japanese(_) => text.find('\n'),
+            Self::Chinese(_) => Chinese::first_cut(text),
+        }
+    }
+
     /// Whether words that are spelled alike may give different tokens.
     pub fn reads_entries(&self) -> bool {
         matches!(self, Self::Japanese(japanese) if japanese.reads_entries())

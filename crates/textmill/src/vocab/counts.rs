@@ -71,7 +71,7 @@ impl Counts {
     pub(crate) fn merge(parts: &[&Self], run: &Run) -> Result<Self> {
         require!(parts.iter().all(|part| part.is_sound()), "a model's counts do not agree");
         let bytes: usize = parts.iter().map(|part| part.bytes()).sum();
-        run.room_beside(bytes * 2, "merging these counts", "merge fewer at once")?;
+        run.require_room(bytes * 2, "merging these counts", "merge fewer at once")?;
         let total =
             |of: fn(&Self) -> u64| parts.iter().try_fold(0u64, |sum, it| sum.checked_add(of(it)));
         let totals = total(|it| it.documents).zip(total(|it| it.occurrences));

@@ -54,7 +54,7 @@ impl Kept {
     pub fn push(&mut self, table: usize, rows: &Ragged, run: &Run) -> Result<()> {
         self.batches.push((table, rows.len()));
         self.rows.append(rows);
-        if !self.spilled.is_empty() || self.rows.bytes() > run.room() / 4 {
+        if !self.spilled.is_empty() || run.overfills_share(self.rows.bytes(), 4) {
             self.spill()?;
         }
         Ok(())

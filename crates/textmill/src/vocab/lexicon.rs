@@ -139,5 +139,5 @@ impl Lexicon {
 pub(crate) fn admit_result(bytes: usize, run: &Run) -> Result<()> {
     let remedy =
         "take fewer documents at a time; the command's tokenize, encode and vectorize stream";
-    run.room_beside(bytes, "the result", remedy).map(drop)
+    run.require_room(bytes, "the result", remedy)
 }

@@ -120,9 +120,9 @@ fn find_buckets(bounds: &[u128], ranks: &[u128; SEARCHES]) -> [usize; SEARCHES] 
 fn sum<'a>(
     parts: &[Part],
     wants_firsts: bool,
-    ids: impl Iterator<Item = &'a [u32]>,
+    ids: impl Iterator<Item = &'a [u32]> + Clone,
 ) -> (Counts, Vec<Entry>) {
-    let mut entries = Vec::with_capacity(2 * BUCKET_TERMS);
+    let mut entries = Vec::with_capacity(ids.clone().map(<[u32]>::len).sum());
     for (part, ((words, tally), ids)) in (0..).zip(parts.iter().zip(ids)) {
         for (at, &id) in ids.iter().enumerate() {
             ids.get(at + 16).inspect(|&&later| words.prefetch(later));

@@ -63,7 +63,7 @@ impl Pass {
         documents: Documents,
         run: &Run,
     ) -> Result<(Vec<u64>, Vec<u64>)> {
-        run.room_beside(48 * lexicon.size(), "counting these columns", "use fewer")?;
+        run.require_room(48 * lexicon.size(), "counting these columns", "use fewer")?;
         let mut tally = Tally::default();
         tally.add(&Ragged::default(), 0, lexicon.size());
         let sink = |rows: Ragged| {

@@ -85,7 +85,7 @@ pub(super) fn merge_spilled(
     let mut last = u128::MAX;
     if let Some((sieve, limit)) = sieve.and_then(|sieve| Some((sieve, sieve.limit()?))) {
         let (mut best, mut place) = (Vec::new(), 0);
-        run.room_beside(limit.min(total) * TERM_BYTES, "the vocabulary", remedy)?;
+        run.require_room(limit.min(total) * TERM_BYTES, "the vocabulary", remedy)?;
         let prune = |best: &mut Vec<u128>, last: &mut u128| {
             if best.len() > limit {
                 *last = *best.select_nth_unstable(limit - 1).1;
@@ -127,7 +127,7 @@ pub(super) fn merge_spilled(
         }
         check_size(merged.len())
     })?;
-    run.room_beside(tables.len() * CURSOR_BYTES + needed, "the vocabulary", remedy)?;
+    run.require_room(tables.len() * CURSOR_BYTES + needed, "the vocabulary", remedy)?;
 
     let mut all = Vec::new();
     for (table, (full, open)) in tables.iter().zip(fates).filter(|_| wants_places) {

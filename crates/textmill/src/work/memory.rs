@@ -14,6 +14,9 @@ const MIB: usize = 1 << 20;
 const LEAST: usize = 64 * MIB;
 /// The program, its tables of Unicode, and its buffers for reading and writing.
 const FIXED: usize = 24 * MIB;
+/// This much fits any share of any budget. Asking the system for the default one takes longer than
+/// a small job does.
+const LITTLE: usize = MIB;
 /// A document's text, its cleaned copy and its ids take about this many times its size.
 const DOCUMENT_FACTOR: usize = 5;
 
@@ -62,9 +65,9 @@ impl Run<'_> {
         self.budget() / LEAST
     }
 
-    /// The size at which a thread's cache of words starts again.
-    pub(crate) fn cache_bytes(&self) -> usize {
-        (self.budget() / 40 / self.threads()).min(48 * MIB)
+    /// Whether a thread's cache of words should start again at this size.
+    pub(crate) fn overfills_cache(&self, bytes: usize) -> bool {
+        bytes > LITTLE && bytes > (self.budget() / 40 / self.threads()).min(48 * MIB)
     }
 
     /// What stages may share out: the budget, less what every job needs.
@@ -72,16 +75,26 @@ impl Run<'_> {
         (self.budget() - FIXED) / 10 * 9
     }
 
-    /// The room that is left beside `bytes` that cannot move to disk. `what` needs them.
-    pub(crate) fn room_beside(&self, bytes: usize, what: &str, remedy: &str) -> Result<usize> {
+    /// Whether `bytes` are more than one of so many equal shares of the room.
+    pub(crate) fn overfills_share(&self, bytes: usize, shares: usize) -> bool {
+        bytes > LITTLE && bytes > self.room() / shares
+    }
+
+    /// Fails unless there is room for `bytes` that cannot move to disk. `what` needs them.
+    pub(crate) fn require_room(&self, bytes: usize, what: &str, remedy: &str) -> Result<()> {
         let needed = (bytes / 9).saturating_mul(10).saturating_add(FIXED + MIB);
         require!(
-            bytes <= self.room(),
+            !self.overfills_share(bytes, 1),
             "{what} needs about {}M of memory, and the budget is {}M; raise `memory`, or {remedy}",
             needed.div_ceil(MIB),
             self.budget() / MIB
         );
-        Ok(self.room() - bytes)
+        Ok(())
+    }
+
+    /// [`Self::require_room`], and the room that is left.
+    pub(crate) fn room_beside(&self, bytes: usize, what: &str, remedy: &str) -> Result<usize> {
+        self.require_room(bytes, what, remedy).map(|()| self.room() - bytes)
     }
 
     /// The longest document that fits.
@@ -93,8 +106,7 @@ impl Run<'_> {
     pub(crate) fn admit(&self, bytes: usize) -> Result<()> {
         self.largest_batch.fetch_max(bytes, Ordering::Relaxed);
         let remedy = "split the text into more `documents`";
-        self.room_beside(bytes.saturating_mul(DOCUMENT_FACTOR), "the longest document", remedy)
-            .map(drop)
+        self.require_room(bytes.saturating_mul(DOCUMENT_FACTOR), "the longest document", remedy)
     }
 
     /// How many batches may be in flight at once.

@@ -8,12 +8,13 @@ mod team;
 
 use std::fmt;
 use std::num::NonZero;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::AtomicUsize;
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
 pub use memory::parse_memory;
+pub(crate) use parallel::Share;
 pub(crate) use spare::Spare;
 pub use summary::Summary;
 pub(crate) use team::{Counter, Member};
@@ -74,7 +75,8 @@ pub struct Run<'a> {
     largest_batch: AtomicUsize,
     watcher: Option<Watcher<'a>>,
     owner: ThreadId,
-    stopped: AtomicBool,
+    /// The threads that are spoken for. See [`Share::Free`].
+    claimed: AtomicUsize,
     state: Mutex<State>,
 }
 
@@ -110,7 +112,7 @@ impl<'a> Run<'a> {
             largest_batch: AtomicUsize::new(0),
             watcher: None,
             owner: thread::current().id(),
-            stopped: AtomicBool::new(false),
+            claimed: AtomicUsize::new(0),
             state: Mutex::new(state),
         }
     }
@@ -148,7 +150,7 @@ impl<'a> Run<'a> {
 
     /// Fails if the job should stop. Long loops call this every millisecond or so.
     pub(crate) fn check(&self) -> Result<()> {
-        if self.stopped.load(Ordering::Relaxed) {
+        if parallel::is_dismissed() {
             return Err(Error::Cancelled);
         }
         let Some(watcher) = &self.watcher else { return Ok(()) };

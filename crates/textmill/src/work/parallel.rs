@@ -1,15 +1,38 @@
 //! Spreads work over threads and hands the results back in order.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, VecDeque};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::atomic::Ordering;
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, mpsc};
 use std::thread::{self, ScopedJoinHandle};
 
 use super::{Run, TICK};
 use crate::{Error, Result};
 
+thread_local! {
+    /// In a worker, whether the call that started it is over.
+    static DISMISSED: OnceCell<Arc<AtomicBool>> = const { OnceCell::new() };
+}
+
+pub(super) fn is_dismissed() -> bool {
+    DISMISSED.with(|flag| flag.get().is_some_and(|flag| flag.load(Ordering::Relaxed)))
+}
+
+/// Which of a run's threads a call may use.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Share {
+    All,
+    /// For the parts of one item: its share of the threads for which no other item will come.
+    Free,
+}
+
 impl Run<'_> {
+    pub(crate) fn threads_for(&self, share: Share) -> usize {
+        let claimed = if share == Share::All { 0 } else { self.claimed.load(Ordering::Relaxed) };
+        (self.threads() / claimed.max(1)).max(1)
+    }
+
     /// Applies `work` to each item and gives the results to `sink`, in the order of the items.
     ///
     /// The calling thread draws the items and runs `sink`, and works like the others when it is
@@ -21,11 +44,23 @@ impl Run<'_> {
         items: impl Iterator<Item = Result<I>>,
         start: impl Fn(usize) -> S + Sync,
         work: impl Fn(&mut S, I) -> Result<O> + Sync,
+        sink: impl FnMut(O) -> Result<()>,
+    ) -> Result<Vec<S>> {
+        self.map_on(Share::All, items, start, work, sink)
+    }
+
+    /// [`Self::map_with`] on a share of the threads.
+    pub(crate) fn map_on<I: Send, S: Send, O: Send>(
+        &self,
+        share: Share,
+        items: impl Iterator<Item = Result<I>>,
+        start: impl Fn(usize) -> S + Sync,
+        work: impl Fn(&mut S, I) -> Result<O> + Sync,
         mut sink: impl FnMut(O) -> Result<()>,
     ) -> Result<Vec<S>> {
         let mut items = items.fuse().peekable();
         let first = items.next().transpose()?;
-        let threads = if items.peek().is_some() { self.threads() } else { 1 };
+        let threads = if items.peek().is_some() { self.threads_for(share) } else { 1 };
         let mut items = first.map(Ok).into_iter().chain(items);
         let mut own_state = start(0);
         if threads == 1 {
@@ -37,9 +72,15 @@ impl Run<'_> {
         }
 
         let (queue, (send_result, results)) = (Queue::new(), mpsc::channel());
+        let is_over = Arc::new(AtomicBool::new(false));
+        let most_in_flight = || match share {
+            Share::All => (8 + 2 * threads).min(self.affordable_batches()),
+            Share::Free => 8 + 2 * threads,
+        };
         let serve = |number| {
+            DISMISSED.with(|flag| _ = flag.set(is_over.clone()));
             let mut state = start(number);
-            while let Some((index, item)) = queue.wait() {
+            while let Some((index, item, _claim)) = queue.wait() {
                 let result = catch_unwind(AssertUnwindSafe(|| work(&mut state, item)));
                 send_result.send((index, result)).expect("the receiver outlives the workers");
             }
@@ -49,12 +90,16 @@ impl Run<'_> {
             let mut workers = Vec::new();
             let feed = || {
                 let (mut sent, mut done, mut early) = (0, 0, BTreeMap::new());
+                // While more items may come, no thread is free.
+                let mut feeding = Some(Claim::new(&self.claimed, threads));
                 loop {
                     self.check()?;
-                    if sent - done < (8 + 2 * threads).min(self.affordable_batches())
-                        && let Some(item) = items.next()
-                    {
-                        queue.push((sent, item?));
+                    if feeding.is_some() && sent - done < most_in_flight() {
+                        let Some(item) = items.next() else {
+                            feeding = None;
+                            continue;
+                        };
+                        queue.push((sent, item?, Claim::new(&self.claimed, 1)));
                         sent += 1;
                         let number = workers.len() + 1;
                         if number < threads {
@@ -62,7 +107,7 @@ impl Run<'_> {
                                 thread::Builder::new().spawn_scoped(scope, move || serve(number));
                             workers.push(worker.map_err(no_thread)?);
                         }
-                    } else if let Some((index, item)) = queue.pop() {
+                    } else if let Some((index, item, _claim)) = queue.pop() {
                         let result = work(&mut own_state, item);
                         // The watcher runs on this thread, and its error cannot wait its turn.
                         if matches!(result, Err(Error::Caller(_) | Error::Cancelled)) {
@@ -82,12 +127,11 @@ impl Run<'_> {
                 }
             };
             let outcome = catch_unwind(AssertUnwindSafe(feed));
-            self.stopped.store(!matches!(outcome, Ok(Ok(()))), Ordering::Relaxed);
+            is_over.store(true, Ordering::Relaxed);
             queue.close();
             let join =
                 |it: ScopedJoinHandle<S>| it.join().unwrap_or_else(|panic| resume_unwind(panic));
             let states = [own_state].into_iter().chain(workers.into_iter().map(join)).collect();
-            self.stopped.store(false, Ordering::Relaxed);
             outcome.unwrap_or_else(|panic| resume_unwind(panic)).map(|()| states)
         })
     }
@@ -124,6 +168,22 @@ impl Run<'_> {
             Ok(())
         };
         self.map(stage, items, work, sink).map(|()| results)
+    }
+}
+
+/// Counts some threads as spoken for, until it is dropped.
+struct Claim<'a>(&'a AtomicUsize, usize);
+
+impl<'a> Claim<'a> {
+    fn new(claimed: &'a AtomicUsize, threads: usize) -> Self {
+        claimed.fetch_add(threads, Ordering::Relaxed);
+        Self(claimed, threads)
+    }
+}
+
+impl Drop for Claim<'_> {
+    fn drop(&mut self) {
+        self.0.fetch_sub(self.1, Ordering::Relaxed);
     }
 }
 
@@ -186,6 +246,31 @@ mod tests {
             assert_eq!(seen, Vec::from_iter(0..300));
             assert!(run.check().is_ok(), "a run can be used again after a failure");
         }
+    }
+
+    #[test]
+    fn a_failing_job_leaves_others_on_its_run_alone() {
+        let (run, other_goes_on) = (Run::new().with_threads(2), AtomicBool::new(false));
+        let (has_begun, owner) = (AtomicBool::new(false), thread::current().id());
+        // The worker goes on until it is dismissed, and then looks at the run from another thread.
+        let work = |_| {
+            if thread::current().id() == owner {
+                while !has_begun.load(Ordering::Relaxed) {
+                    thread::yield_now();
+                }
+                return Err(Error::Cancelled);
+            }
+            has_begun.store(true, Ordering::Relaxed);
+            while run.check().is_ok() {
+                thread::yield_now();
+            }
+            let other = thread::scope(|scope| scope.spawn(|| run.check()).join().unwrap());
+            other_goes_on.store(other.is_ok(), Ordering::Relaxed);
+            Ok(())
+        };
+        assert!(run.map("", 0..2, work, Ok).is_err());
+        assert!(other_goes_on.into_inner());
+        assert_eq!(run.threads_for(Share::Free), 2, "no claim is left behind");
     }
 
     #[test]

@@ -5,6 +5,7 @@ mod counting;
 mod generated;
 mod labels;
 mod languages;
+mod long;
 mod models;
 mod reading;
 mod released;

@@ -50,7 +50,7 @@ impl Subwords {
         let words = count_words(&recipe, &specials, documents.into(), run)?;
         // As measured on text in which no word repeats.
         let per_byte = if options.method == SubwordMethod::Unigram { 36 } else { 20 };
-        run.room_beside(per_byte * words.words.text().len(), "training", "train on a sample")?;
+        run.require_room(per_byte * words.words.text().len(), "training", "train on a sample")?;
         let letters = match recipe.splitting {
             Splitting::Bytes => Letters::bytes(),
             splitting => Letters::characters(&words, splitting, options.character_coverage),

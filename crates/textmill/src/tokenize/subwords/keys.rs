@@ -19,6 +19,21 @@ pub(crate) struct KeyCutter {
 }
 
 impl KeyCutter {
+    /// Knows the sound cuts of one text.
+    pub fn over(model: &SubwordModel, text: &str) -> Self {
+        let mut cutter = Self::default();
+        cutter.find(model, text);
+        cutter
+    }
+
+    /// The first of those cuts that is at the byte `from` or after it.
+    pub fn first_from(&mut self, from: usize) -> Option<usize> {
+        (from / 64..self.cuts.blocks()).find_map(|block| {
+            let cuts = self.cuts.within(Level::current(), block..block + 1);
+            cuts.iter().map(|&at| at as usize).find(|&at| at >= from)
+        })
+    }
+
     /// Gives `take` the keys, some at a time, as spans of the whole batch's text. Returns the
     /// number of keys up to the end of each document.
     pub fn cut(
@@ -27,9 +42,8 @@ impl KeyCutter {
         documents: &Strings,
         mut take: impl FnMut(&[Span]) -> Result<()>,
     ) -> Result<&[usize]> {
-        let (text, level) = (documents.text(), Level::current());
-        self.cuts.find(level, model.cut_rules(), text.as_bytes());
-        model.exceptions().for_each(|strings| self.keep_whole(strings, text));
+        let level = Level::current();
+        self.find(model, documents.text());
         let mut ends = &documents.offsets()[1..];
         ends.iter().filter(|&&end| end > 0).for_each(|&end| self.cuts.add(end));
 
@@ -49,6 +63,11 @@ impl KeyCutter {
             keys += cuts.len();
         }
         Ok(&self.ends)
+    }
+
+    fn find(&mut self, model: &SubwordModel, text: &str) {
+        self.cuts.find(Level::current(), model.cut_rules(), text.as_bytes());
+        model.exceptions().for_each(|strings| self.keep_whole(strings, text));
     }
 
     /// Leaves each of `strings` in one key with the white space around it, which an added token
