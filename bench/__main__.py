@@ -1,55 +1,16 @@
 """Runs textmill and its peers side by side, checks their outputs, and prints the ratios."""
 
 import argparse
-import json
-import math
 import os
-import subprocess
-import sys
 from pathlib import Path
 
-from . import counting, languages, models, spark, subwords, tables, vectors
-from .rows import Entry, Job, Measure, Row
-
-ROWS = (
-    counting.ROWS
-    | vectors.ROWS
-    | languages.ROWS
-    | subwords.ROWS
-    | models.ROWS
-    | tables.ROWS
-    | spark.ROWS
-)
-
-
-def jobs(row: Row) -> dict[str, Job]:
-    return {peer.name: peer.job for peer in row.peers} | {it.name: it.job for it in row.entries}
-
-
-def in_new_process(*request: str) -> str:
-    """Each run starts cold. So does making a corpus, to keep this process small: its children
-    would report its peak memory as their own."""
-    words = [sys.executable, "-m", "bench", "--child", json.dumps(request)]
-    return subprocess.check_output(words, text=True).splitlines()[-1]
-
-
-def child(name: str, task: str, argument: str) -> None:
-    row = ROWS[name]
-    if task == "corpus":
-        print(row.corpus(argument == "full"))
-    else:
-        print(json.dumps((jobs(row) | dict(row.references))[task](Path(argument))))
-
-
-def is_right(entry: Entry, found: list[float], wanted: list[float]) -> bool:
-    if entry.margin is not None:
-        return found[0] >= wanted[0] + entry.margin
-    return all(math.isclose(*pair, rel_tol=1e-10) for pair in zip(found, wanted, strict=True))
+from .rows import Measure
+from .running import ROWS, corpus_of, is_right, measure
 
 
 def compare(name: str, size: str, corpus: Path | None, repeats: int) -> bool:
     """Prints a row's table, and returns whether all outputs were right."""
-    row, path = ROWS[name], str(corpus or in_new_process(name, "corpus", size))
+    row, path = ROWS[name], corpus or corpus_of(name, size)
     print(
         row.title + (f", but on {corpus}" if corpus else ", quick" * (size == "quick")), flush=True
     )
@@ -65,7 +26,7 @@ def compare(name: str, size: str, corpus: Path | None, repeats: int) -> bool:
     for task in (
         theirs + ours + (ours if row.is_slow else theirs + ours) * (repeats - 1) + [*row.references]
     ):
-        runs.setdefault(task, []).append(Measure(*json.loads(in_new_process(name, task, path))))
+        runs.setdefault(task, []).append(measure(name, task, path)[0])
     median = {task: sorted(measures)[len(measures) // 2] for task, measures in runs.items()}
 
     def line(task: str) -> str:
@@ -92,11 +53,7 @@ def main() -> int:
     parser.add_argument("--size", choices=["quick", "full"], default="quick")
     parser.add_argument("--corpus", type=Path, help="your own file, with a document a line")
     parser.add_argument("--repeats", type=int, default=3, help="runs to take the median of")
-    parser.add_argument("--child", type=json.loads, help=argparse.SUPPRESS)
     options = parser.parse_args()
-    if options.child:
-        child(*options.child)
-        return 0
     if unknown := [name for name in options.rows if name not in ROWS]:
         parser.error(f"there is no row {unknown[0]}; there are {', '.join(ROWS)}")
     outcomes = [

@@ -3,7 +3,7 @@
 import os
 import random
 from collections.abc import Callable, Iterable
-from itertools import accumulate
+from itertools import accumulate, cycle
 from pathlib import Path
 
 CACHE = Path(__file__).parent / ".cache"
@@ -27,12 +27,28 @@ def corpus(name: str, make: Callable[[], Iterable[str]]) -> Callable[[bool], Pat
         if not path.exists():
             texts = list(make())[:: 1 if is_full else 10]
             CACHE.mkdir(exist_ok=True)
-            partial = path.with_suffix(".part")
-            partial.write_text("".join(f"{text}\n" for text in texts), "utf-8", newline="\n")
-            partial.rename(path)
+            write_lines(path.with_suffix(".part"), texts).rename(path)
         return path
 
     return written
+
+
+SIZES = {"1K": 1 << 10, "1M": 1 << 20, "100M": 100 << 20}
+
+
+def sample(texts: list[str], size: int) -> list[str]:
+    """`size` bytes from all over `texts`, in at least 16 documents. Too few texts are repeated."""
+    stride = max(1, sum(map(len, texts)) // size // 2)
+    source, found, left = cycle(texts[::stride]), [], size
+    while left > 0:
+        found.append(" ".join(next(source).split()).encode()[: size // 16].decode(errors="ignore"))
+        left -= len(found[-1].encode()) + 1
+    return found
+
+
+def write_lines(path: Path, texts: Iterable[str]) -> Path:
+    path.write_text("".join(f"{text}\n" for text in texts), "utf-8", newline="\n")
+    return path
 
 
 def reviews() -> list[str]:
@@ -49,7 +65,8 @@ def sampled(language: str) -> Callable[[], Iterable[str]]:
         frequencies = wordfreq.get_frequency_dict(language)
         words, weights = list(frequencies), list(accumulate(frequencies.values()))
         chance = random.Random(1)
-        quotes, stop = {"ru": ("«»", "."), "de": ("„“", "."), "hi": ("‘’", "।")}[language]
+        marks = {"de": ("„“", "."), "hi": ("‘’", "।")}
+        quotes, stop = marks.get(language, ("«»", "."))
 
         def dress(word: str) -> str:
             forms = [word, f"{word},", word.capitalize(), word.join(quotes)]
@@ -76,5 +93,17 @@ def wikipedia(words: float) -> Callable[[], Iterable[str]]:
 
 WIKI = corpus("wiki", wikipedia(float("inf")))
 WIKI_1M = corpus("wiki-1m", wikipedia(1e6))
+SCRIPTS = {
+    name: corpus(code, sampled(code))
+    for name, code in {
+        "Russian": "ru",
+        "German": "de",
+        "Hindi": "hi",
+        "Arabic": "ar",
+        "Greek": "el",
+        "Korean": "ko",
+        "Vietnamese": "vi",
+    }.items()
+}
 IMDB = corpus("imdb", reviews)
 IMDB_10K = corpus("imdb-10k", lambda: reviews()[:10_000])

@@ -10,7 +10,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from .corpora import CACHE, IMDB, IMDB_10K, corpus, lines, sampled
+from .corpora import CACHE, IMDB, IMDB_10K, SCRIPTS, lines
 from .rows import BUILT, Entry, Job, Measure, Peer, Row, peak_bytes, timed
 
 SKLEARN, DROP_IN = "sklearn.feature_extraction.text", "textmill.sklearn"
@@ -199,7 +199,7 @@ ROWS = {
         {"our words": partial(ids_by_hand, our_words=True)},
     ),
     **{
-        name.lower(): tfidf(f"TF-IDF, {name}", corpus(code, sampled(code)), {"scikit-learn": 10})
-        for name, code in [("Russian", "ru"), ("German", "de"), ("Hindi", "hi")]
+        name.lower(): tfidf(f"TF-IDF, {name}", source, {"scikit-learn": 10})
+        for name, source in SCRIPTS.items()
     },
 }

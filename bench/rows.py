@@ -1,5 +1,6 @@
 """What a benchmark is made of."""
 
+import os
 import sys
 import time
 from collections.abc import Callable, Mapping
@@ -10,6 +11,8 @@ from typing import Any, NamedTuple, TypeVar
 Result = TypeVar("Result")
 
 BUILT = Path(__file__).parent.parent / "target" / "release"
+UNSCORED = "TEXTMILL_BENCH_UNSCORED"
+"""With this variable set, no digest is made. A model of a kilobyte has no score worth the time."""
 
 
 class Measure(NamedTuple):
@@ -63,7 +66,8 @@ def timed(job: Callable[[], Result], digest: Callable[[Result], list[Any]]) -> M
     start = time.perf_counter()
     result = job()
     seconds = time.perf_counter() - start
-    return Measure(seconds, peak_bytes(), [float(number) for number in digest(result)])
+    peak, numbers = peak_bytes(), [] if UNSCORED in os.environ else digest(result)
+    return Measure(seconds, peak, [float(number) for number in numbers])
 
 
 def peak_bytes() -> int:

@@ -156,6 +156,7 @@ def train_by_sentencepiece(path: Path, folder: Path) -> Path:
         model_prefix=str(folder / "unigram"),
         vocab_size=SIZE,
         character_coverage=1.0,
+        hard_vocab_limit=False,
         max_sentence_length=1 << 20,
         num_threads=os.cpu_count(),
         minloglevel=2,

@@ -5,7 +5,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from .corpora import CACHE, IMDB, corpus, lines, sampled
+from .corpora import CACHE, IMDB, SCRIPTS, lines
 from .counting import fingerprint, make
 from .rows import Entry, Job, Measure, Peer, Row, timed
 
@@ -56,5 +56,5 @@ def row(name: str, source: Callable[[bool], Path]) -> Row:
 
 ROWS = {
     "columns": row("IMDB", IMDB),
-    "columns-russian": row("Russian", corpus("ru", sampled("ru"))),
+    "columns-russian": row("Russian", SCRIPTS["Russian"]),
 }

@@ -59,7 +59,7 @@ def by_python(method: str, **options: Any) -> Job:
         trainer.fit(tm.read(corpus)).save(folder / "v.bin")
         return folder / "v.bin"
 
-    return training(train, "numpy")
+    return training(train, "textmill._embedding")
 
 
 def by_gensim(**options: Any) -> Job:
