@@ -10,6 +10,7 @@ mod lanes;
 mod level;
 mod mapped;
 mod memory;
+mod merges;
 mod scan;
 mod sort;
 mod sparse;
@@ -26,6 +27,7 @@ pub use mapped::MappedFile;
 pub use memory::{
     append, prefetch, random_access_table, release_free_memory, will_append, will_write,
 };
+pub use merges::{Merges, ShortWord};
 pub use scan::{BREAK, CutRules, Cuts, KeyRules, Keys};
 pub use sort::Sorter;
 pub use sparse::{add_to_rows, sum_rows};

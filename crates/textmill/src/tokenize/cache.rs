@@ -10,6 +10,8 @@ use crate::{Interner, Ragged, Result, Run};
 
 /// How many keys ahead their meanings are fetched.
 const AHEAD: usize = 24;
+/// The new keys that go to a subword model together.
+const MODEL_KEYS: usize = 1 << 10;
 
 /// How tokens become numbers. A token must always give the same ones.
 pub(crate) struct Resolve<'a> {
@@ -64,7 +66,8 @@ pub(super) struct Cache<const N: usize = 1> {
     terms: Terms,
     numbers: Vec<u32>,
     model: ModelScratch,
-    pieces: Vec<u32>,
+    /// What a subword model made of the next few keys.
+    pieces: Ragged,
 }
 
 /// `len` numbers: in `first` if they fit, and otherwise at `lists[first[0]..]`.
@@ -158,8 +161,9 @@ impl<const N: usize> Cache<N> {
     fn learn(&mut self, Job { tokenizer, run, resolve, .. }: &mut Job) -> Result<()> {
         let (known, mut tokens) = (self.meanings.len(), 0u16);
         self.numbers.clear();
-        for key in known..self.keys.len() {
-            let key = self.keys.words().get(key as u32);
+        let (words, count) = (self.keys.words(), self.keys.len());
+        for id in known..count {
+            let key = words.get(id as u32);
             let before = self.numbers.len() + self.terms.len();
             let keeps_model_ids = resolve.keeps_model_ids;
             let mut add = |token: &str| {
@@ -192,14 +196,21 @@ impl<const N: usize> Cache<N> {
                     Some((model, Giving::Words)) => {
                         model.words(text(key), &mut self.model, &mut add)
                     }
-                    Some((model, _)) if keeps_model_ids => {
-                        run.check_now_and_then(self.meanings.len(), 1)?;
-                        model.encode(text(key), &mut self.model, &mut self.numbers)
-                    }
-                    Some((model, _)) => {
-                        self.pieces.clear();
-                        model.encode(text(key), &mut self.model, &mut self.pieces)?;
-                        self.pieces.iter().try_for_each(|&id| add(&model.pieces()[id as usize]))
+                    Some((model, Giving::Pieces)) => {
+                        let row = (id - known) % MODEL_KEYS;
+                        if row == 0 {
+                            let keys = (id..count).take(MODEL_KEYS);
+                            let keys = keys.map(|id| text(words.get(id as u32)));
+                            model.encode_all(keys, &mut self.model, &mut self.pieces)?;
+                            run.check()?;
+                        }
+                        let mut ids = self.pieces[row].iter();
+                        if keeps_model_ids {
+                            self.numbers.extend(ids);
+                            Ok(())
+                        } else {
+                            ids.try_for_each(|&id| add(&model.pieces()[id as usize]))
+                        }
                     }
                 },
             }?;

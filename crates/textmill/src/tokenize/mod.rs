@@ -47,7 +47,9 @@ pub use python::{PythonAccents, PythonChars, PythonRules, PythonUnit};
 pub(crate) use scanner::{Scanner, TokenScanner};
 use segmenter::Segmenter;
 pub use subwords::Subwords;
-pub(crate) use subwords::{CONTINUATION, Pieces, Recipe, Splitting, SubwordModel, Trie};
+pub(crate) use subwords::{
+    CONTINUATION, Pieces, Recipe, Splitting, SubwordModel, Trie, byte_spellings,
+};
 use subwords::{Giving, PieceList};
 pub use write::TokenFormat;
 

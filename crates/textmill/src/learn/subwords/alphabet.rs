@@ -1,7 +1,7 @@
 //! The pieces that training starts from, and words spelled with them.
 
 use super::merges::{GAP, Text};
-use crate::tokenize::{CONTINUATION, Splitting};
+use crate::tokenize::{CONTINUATION, Splitting, byte_spellings};
 use crate::{Result, Run, Strings};
 
 /// Distinct words, and how often each occurs.
@@ -25,14 +25,10 @@ pub(super) struct Letters {
 }
 
 impl Letters {
-    /// All bytes, as GPT-2 writes them: each one that does not print takes the next character from
-    /// U+0100 on.
+    /// All bytes, as GPT-2 writes them.
     pub fn bytes() -> Self {
-        let prints = |byte: &u8| matches!(byte, b'!'..=b'~' | 0xA1..=0xAC | 0xAE..);
-        let (plain, others): (Vec<u8>, Vec<u8>) = (0..=255).partition(prints);
-        let spellings = plain.iter().map(|&byte| char::from(byte)).chain('\u{100}'..);
         let (mut pieces, mut numbers) = (Vec::new(), vec![[GAP; 2]; 256]);
-        for (&byte, spelling) in plain.iter().chain(&others).zip(spellings) {
+        for (byte, spelling) in byte_spellings() {
             numbers[usize::from(byte)] = [pieces.len() as u32; 2];
             pieces.push(spelling.into());
         }

@@ -100,8 +100,9 @@ fn count_words(
     documents: Documents,
     run: &Run,
 ) -> Result<Words> {
+    // Only the stages before the model run, so one piece will do.
     let mut pieces = Numbering::new(specials);
-    Letters::bytes().pieces.into_iter().for_each(|piece| _ = pieces.of(piece));
+    pieces.of("a".into());
     let untrained = recipe.json(&Pieces::Bpe { pieces: pieces.pieces, merges: Vec::new() });
     let model = Subwords::unloaded(untrained).model()?.expect("it is no list");
     let rules = crate::vocab::TermRules::for_tokens(&Tokenizer::for_words_of(model)?);

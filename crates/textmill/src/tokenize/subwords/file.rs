@@ -1,5 +1,7 @@
 //! Writes a `tokenizer.json` in format 1.0, which old and new releases of `tokenizers` read.
 
+use indexmap::IndexMap;
+use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use crate::error::require;
@@ -38,20 +40,46 @@ pub(crate) enum Pieces {
     Unigram { pieces: Vec<String>, scores: Vec<f64> },
 }
 
+type Ids<'a> = IndexMap<&'a str, u32, foldhash::fast::RandomState>;
+
+/// Short settings, and then a long part that borrows the pieces.
+#[derive(Serialize)]
+struct File<'a> {
+    #[serde(flatten)]
+    settings: Value,
+    model: Model<'a>,
+}
+
+#[derive(Serialize)]
+struct Model<'a> {
+    #[serde(flatten)]
+    settings: Value,
+    vocab: Entries<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    merges: Option<Vec<[&'a str; 2]>>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Entries<'a> {
+    Ids(Ids<'a>),
+    Scores(Vec<(&'a String, &'a f64)>),
+}
+
 impl Recipe {
     pub fn json(&self, model: &Pieces) -> String {
         let (Pieces::Bpe { pieces, .. }
         | Pieces::WordPiece { pieces, .. }
         | Pieces::Unigram { pieces, .. }) = model;
-        let ids: Map<_, _> = pieces.iter().cloned().zip((0..).map(Value::from)).collect();
+        let ids: Ids = pieces.iter().map(String::as_str).zip(0..).collect();
         let added = self.specials.iter().map(|token| {
             json!({
-                "id": ids[token], "content": token, "single_word": false, "lstrip": false,
+                "id": ids[&**token], "content": token, "single_word": false, "lstrip": false,
                 "rstrip": false, "normalized": false, "special": true,
             })
         });
         let (pre_tokenizer, decoder) = self.splitters();
-        let mut file = json!({
+        let file = json!({
             "version": "1.0", "truncation": null, "padding": null,
             "added_tokens": Value::from_iter(added), "normalizer": self.normalizer(),
             "pre_tokenizer": pre_tokenizer, "post_processor": self.template(&ids),
@@ -67,7 +95,7 @@ impl Recipe {
                     "continuing_subword_prefix": null, "end_of_word_suffix": null,
                     "fuse_unk": false, "byte_fallback": false, "ignore_merges": false,
                 }),
-                Value::Object(ids),
+                Entries::Ids(ids),
             ),
             Pieces::WordPiece { longest_word, .. } => (
                 json!({
@@ -75,19 +103,19 @@ impl Recipe {
                     "continuing_subword_prefix": CONTINUATION,
                     "max_input_chars_per_word": longest_word,
                 }),
-                Value::Object(ids),
+                Entries::Ids(ids),
             ),
             Pieces::Unigram { scores, .. } => (
-                json!({ "type": "Unigram", "unk_id": unknown.map(|it| &ids[it]), "byte_fallback": false }),
-                pieces.iter().zip(scores).map(|entry| json!(entry)).collect(),
+                json!({ "type": "Unigram", "unk_id": unknown.map(|it| ids[&**it]), "byte_fallback": false }),
+                Entries::Scores(pieces.iter().zip(scores).collect()),
             ),
         };
-        file["model"] = settings;
-        file["model"]["vocab"] = vocab;
-        if let Pieces::Bpe { merges, .. } = model {
-            let spell = |pair: &[u32; 2]| json!(pair.map(|id| &pieces[id as usize]));
-            file["model"]["merges"] = merges.iter().map(spell).collect();
-        }
+        let spell = |pair: &[u32; 2]| pair.map(|id| pieces[id as usize].as_str());
+        let merges = match model {
+            Pieces::Bpe { merges, .. } => Some(merges.iter().map(spell).collect()),
+            _ => None,
+        };
+        let file = File { settings: file, model: Model { settings, vocab, merges } };
         serde_json::to_string_pretty(&file).expect("plain values can always be written") + "\n"
     }
 
@@ -134,7 +162,7 @@ impl Recipe {
     }
 
     /// One text is `begin A end`, and a pair is `begin A end B end`.
-    fn template(&self, ids: &Map<String, Value>) -> Value {
+    fn template(&self, ids: &Ids) -> Value {
         let [begin, end] = [(Role::Begin, self.marks[0]), (Role::End, self.marks[1])]
             .map(|(role, is_wanted)| self.special(role).filter(|_| is_wanted));
         if begin.or(end).is_none() {
@@ -146,7 +174,7 @@ impl Recipe {
         let text = |name, side: u8| Some(json!({ "Sequence": { "id": name, "type_id": side } }));
         let pair = [mark(begin, 0), text("A", 0), mark(end, 0), text("B", 1), mark(end, 1)];
         let entry = |token: &String| {
-            (token.clone(), json!({ "id": token, "ids": [ids[token]], "tokens": [token] }))
+            (token.clone(), json!({ "id": token, "ids": [ids[&**token]], "tokens": [token] }))
         };
         json!({
             "type": "TemplateProcessing",

@@ -4,6 +4,7 @@
 //! be cut without changing its ids, so that the scanner's cache can stand in front of it. A list
 //! only splits the words of our own tokenizer.
 
+mod bytes;
 mod cuts;
 mod file;
 mod keys;
@@ -20,6 +21,7 @@ use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+pub(crate) use bytes::byte_spellings;
 pub(crate) use file::{CONTINUATION, Pieces, Recipe, Splitting};
 pub(crate) use keys::KeyCutter;
 pub(crate) use list::PieceList;

@@ -1,22 +1,27 @@
 //! A `tokenizer.json`, loaded.
 
+use std::sync::LazyLock;
+
 use aho_corasick::{AhoCorasick, MatchKind};
-use textmill_kernels::CutRules;
+use textmill_kernels::{CutRules, Level, Merges, ShortWord};
 use tokenizers::models::bpe::{BPE, BpeConfig};
 use tokenizers::pipeline::{self, Model, Tokenize, normalize_all};
 use tokenizers::{DecodeOptions, EncodeOptions, Token, Tokenizer};
 
+use super::bytes::merges_of;
 use super::cuts::sound_cuts;
 use super::specials::SpecialIds;
 use super::unigram::{Step, Viterbi};
 use super::words::{WordRules, WordScratch};
 use crate::error::require;
-use crate::{Error, Result, Strings};
+use crate::{Error, Ragged, Result, Strings};
 
 /// Ids may have gaps, but every id up to the last gets a name.
 const MOST_IDS: usize = 1 << 24;
 /// The most bytes in a key that is taken for a word or two.
 const LONGEST_KEY: usize = 64;
+/// Holds the place of a word that waits to be merged.
+const WAITING: u32 = u32::MAX;
 
 pub(crate) struct SubwordModel {
     library: Tokenizer,
@@ -29,6 +34,7 @@ pub(crate) struct SubwordModel {
     exceptions: Option<AhoCorasick>,
     words: Option<WordRules>,
     viterbi: Option<Viterbi>,
+    merges: Option<Merges>,
 }
 
 /// What a tokenizer takes from its model.
@@ -46,6 +52,10 @@ pub(crate) struct ModelScratch {
     words: WordScratch,
     steps: Vec<Step>,
     model: Option<pipeline::ModelScratch>,
+    waiting: Vec<ShortWord>,
+    /// The ids of keys, with places held for the words that wait.
+    draft: Ragged,
+    merged: Ragged,
 }
 
 impl SubwordModel {
@@ -62,14 +72,26 @@ impl SubwordModel {
         let added = searcher(added.map(|(_, token)| token.content).collect())?;
         let cuts = sound_cuts(&library);
         let words = WordRules::new(&library);
-        let viterbi = match (library.get_model(), &cuts, &words) {
-            (Model::Unigram(model), Some(_), Some(_)) => Viterbi::new(model)?,
-            _ => None,
+        let (viterbi, merges) = match (library.get_model(), &cuts, &words) {
+            (Model::Unigram(model), Some(_), Some(_)) => (Viterbi::new(model)?, None),
+            (Model::BPE(model), Some(_), Some(_)) => (None, merges_of(model)),
+            _ => (None, None),
         };
         let (cut_rules, exceptions) = cuts.map(|cuts| (cuts.rules, cuts.exceptions)).unzip();
         let exceptions = searcher(exceptions.unwrap_or_default())?;
         let bare = EncodeOptions::no_specials().without_padding().without_truncation();
-        Ok(Self { library, bare, pieces, specials, added, cut_rules, exceptions, words, viterbi })
+        Ok(Self {
+            library,
+            bare,
+            pieces,
+            specials,
+            added,
+            cut_rules,
+            exceptions,
+            words,
+            viterbi,
+            merges,
+        })
     }
 
     pub fn method(&self) -> &'static str {
@@ -100,9 +122,46 @@ impl SubwordModel {
         self.added.iter().chain(&self.exceptions).filter(|_| self.cut_rules.is_some())
     }
 
-    /// Appends the ids of a key or a whole text, without the template.
-    pub fn encode(&self, key: &str, scratch: &mut ModelScratch, ids: &mut Vec<u32>) -> Result<()> {
-        let ModelScratch { tokens, words: word_scratch, steps, model: model_scratch } = scratch;
+    /// Replaces `rows` by the ids of each key or whole text, without the template.
+    pub fn encode_all<'a>(
+        &self,
+        keys: impl Iterator<Item = &'a str>,
+        scratch: &mut ModelScratch,
+        rows: &mut Ragged,
+    ) -> Result<()> {
+        scratch.waiting.clear();
+        scratch.draft.clear();
+        for key in keys {
+            self.draft(key, scratch)?;
+            scratch.draft.end_row();
+        }
+        let ModelScratch { waiting, draft, merged, .. } = scratch;
+        let Some(merges) = self.merges.as_ref().filter(|_| !waiting.is_empty()) else {
+            std::mem::swap(rows, draft);
+            return Ok(());
+        };
+        merged.clear();
+        merges.apply(Level::current(), waiting, |ids| {
+            merged.values.extend(ids.iter().copied());
+            merged.end_row();
+        });
+        rows.clear();
+        let mut merged = merged.iter();
+        for row in draft.iter() {
+            for &id in row {
+                match id {
+                    WAITING => rows.values.extend(merged.next().expect("each word was merged")),
+                    _ => rows.values.push(id),
+                }
+            }
+            rows.end_row();
+        }
+        Ok(())
+    }
+
+    fn draft(&self, key: &str, scratch: &mut ModelScratch) -> Result<()> {
+        let ModelScratch { tokens, words: word_scratch, steps, model: model_scratch, .. } = scratch;
+        let (ids, waiting) = (&mut scratch.draft.values, &mut scratch.waiting);
         let has_added = || self.added.as_ref().is_some_and(|added| added.is_match(key));
         // The words of a long key may repeat, and then the crate's own cache pays.
         let goes_by_words =
@@ -117,6 +176,10 @@ impl SubwordModel {
         let encode = |word: &str| {
             if self.viterbi.as_ref().is_some_and(|viterbi| viterbi.encode(word, steps, ids)) {
                 return;
+            }
+            if let Some(word) = self.merges.as_ref().and_then(|_| ShortWord::new(word.as_bytes())) {
+                waiting.push(word);
+                return ids.push(WAITING);
             }
             tokens.clear();
             let scratch = model_scratch.get_or_insert_with(|| scratch_without_cache(model));
@@ -159,11 +222,13 @@ impl SubwordModel {
 /// Behind our cache, the crate's own would only miss. For BPE it can be left out, and any model's
 /// scratch space serves any other.
 fn scratch_without_cache(model: &Model) -> pipeline::ModelScratch {
-    let mut config = BpeConfig::default();
-    config.cache_capacity = 0;
-    config.vocab.insert("a".into(), 0);
-    let uncached = matches!(model, Model::BPE(_)).then(|| BPE::from_config(config).ok());
-    uncached.flatten().map(Model::BPE).as_ref().unwrap_or(model).init_scratch()
+    static UNCACHED: LazyLock<Model> = LazyLock::new(|| {
+        let mut config = BpeConfig::default();
+        config.cache_capacity = 0;
+        config.vocab.insert("a".into(), 0);
+        Model::BPE(BPE::from_config(config).expect("one piece is a model"))
+    });
+    if matches!(model, Model::BPE(_)) { &UNCACHED } else { model }.init_scratch()
 }
 
 fn failed(cause: tokenizers::Error) -> Error {
@@ -186,6 +251,7 @@ fn pieces_by_id(library: &Tokenizer) -> Result<Strings> {
         pieces[id] = Some(piece);
     }
     require!(!pieces.is_empty(), "this model has no pieces");
-    let name = |(id, piece): (usize, Option<String>)| piece.unwrap_or(format!("<no piece {id}>"));
+    let name =
+        |(id, piece): (usize, Option<String>)| piece.unwrap_or_else(|| format!("<no piece {id}>"));
     Ok(pieces.into_iter().enumerate().map(name).collect())
 }
