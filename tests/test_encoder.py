@@ -162,7 +162,9 @@ def test_the_command_writes_what_numpy_loads(command, tmp_path):
         assert command("decode", name, "--model", "m.tm").splitlines() == DOCS
 
 
-def test_many_rows_are_decoded_in_order():
+def test_many_rows_are_decoded_and_listed_in_order():
     docs = [f"w{at} {'é' * (at % 20 + 1)} x" if at % 5 else "" for at in range(60_000)]
     encoder = tm.Encoder(length=4, threads=3).fit(docs)
     assert encoder.decode(encoder.transform(docs)) == docs
+    ids = tm.Encoder().fit_transform(docs)
+    assert ids.tolist() == [row.tolist() for row in ids]

@@ -7,6 +7,8 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _core
+
 
 class Ragged:
     """Rows of different lengths: row `i` is `values[offsets[i]:offsets[i + 1]]`."""
@@ -40,7 +42,7 @@ class Ragged:
 
     def tolist(self) -> list[list[int]]:
         """The rows as lists."""
-        return [row.tolist() for row in self]
+        return _core.id_lists(np.ascontiguousarray(self.values, np.int64), self.offsets.tolist())
 
     def __repr__(self) -> str:
         return f"<Ragged of {len(self):,} rows and {len(self.values):,} {self.values.dtype} ids>"

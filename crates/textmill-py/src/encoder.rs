@@ -2,7 +2,6 @@ use std::sync::Arc;
 
 use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::IntoPyObjectExt;
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyList;
 use textmill::{Corpus, Padded, Ragged, Run, Values};
@@ -10,6 +9,7 @@ use textmill::{Corpus, Padded, Ragged, Run, Values};
 use crate::arrays::{array, int64};
 use crate::documents::documents;
 use crate::job::{self, Resources, SummaryFields};
+use crate::lists::rows;
 use crate::model::Model;
 use crate::options;
 use crate::pairs::Pairs;
@@ -135,11 +135,7 @@ impl Encoder {
         keep_special: bool,
         resources: Option<Resources>,
     ) -> PyResult<Bound<'py, PyList>> {
-        let ids = ids.as_slice()?;
-        let rows: Option<Vec<_>> =
-            offsets.windows(2).map(|ends| ids.get(ends[0]..ends[1])).collect();
-        let rows =
-            rows.ok_or_else(|| PyValueError::new_err("the offsets do not fit the values"))?;
+        let rows = rows(ids.as_slice()?, &offsets)?;
         let (texts, _) =
             job::run(py, resources, |run| self.0.decode_batch(&rows, keep_special, run))?;
         PyList::new(py, texts.iter())

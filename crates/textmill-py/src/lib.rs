@@ -35,6 +35,7 @@ mod _core {
         documents::{Batches, Reader},
         encoder::Encoder,
         index::Index,
+        lists::id_lists,
         model::Model,
         options::defaults,
         pairs::Pairs,

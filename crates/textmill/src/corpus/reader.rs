@@ -141,9 +141,9 @@ fn list(path: &Path, inputs: &mut Vec<Input>) -> Result<()> {
         path: cause.path().unwrap_or(path).into(),
         source: cause.into(),
     };
-    for entry in
-        WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_shown)
-    {
+    // Within a folder this is the order of the names, which need not be parsed out of the paths.
+    let walk = WalkDir::new(path).sort_by(|a, b| a.path().as_os_str().cmp(b.path().as_os_str()));
+    for entry in walk.follow_links(true).into_iter().filter_entry(is_shown) {
         let entry = entry.map_err(unreadable)?;
         if entry.file_type().is_file() {
             let bytes = entry.metadata().map_err(unreadable)?.len();
