@@ -186,6 +186,7 @@ impl Counts {
         listed.is_some_and(|listed| listed <= self.occurrences)
             && self.document_counts.iter().all(|&count| count <= self.documents)
             && [0, self.len()].contains(&self.firsts.len())
+            && self.terms.iter().is_sorted_by(|a, b| a < b)
     }
 
     pub(crate) fn store<'a>(&'a self, file: &mut Writer<'a>) {
@@ -209,7 +210,7 @@ impl Counts {
             documents,
             occurrences,
         };
-        match counts.is_sound() && counts.terms.iter().is_sorted_by(|a, b| a < b) {
+        match counts.is_sound() {
             true => Ok(Some(counts)),
             false => Err(file.damaged("its counts do not agree")),
         }

@@ -95,6 +95,25 @@ fn a_newer_file_asks_for_an_upgrade() {
     assert!(Model::from_bytes(&file).err().unwrap().to_string().contains("upgrade textmill"));
 }
 
+fn load_forged(mut file: Vec<u8>) -> textmill::Result<Model> {
+    let (body, checksum) = file.split_last_chunk_mut().unwrap();
+    *checksum = xxhash_rust::xxh3::xxh3_64(body).to_le_bytes();
+    Model::from_bytes(&file)
+}
+
+/// Its counts would be added to each other, past the totals that were checked.
+#[test]
+fn a_vocabulary_that_holds_a_term_twice_is_not_merged() {
+    let (tokenizer, run) = (textmill::Tokenizer::default(), Run::new());
+    let fitted = textmill::Vectorizer::fit(&tokenizer, Default::default(), &["fox hen"], &run);
+    let mut file = Model::Vectorizer(fitted.unwrap().into()).to_bytes().unwrap();
+    let at = file.windows(6).position(|found| found == b"foxhen").unwrap();
+    file[at..at + 3].copy_from_slice(b"hen");
+    let model = load_forged(file).unwrap();
+    let message = Model::merge(&[model.clone(), model], false, &run).err().unwrap().to_string();
+    assert!(message.contains("do not agree"), "{message}");
+}
+
 /// A checksum only finds accidents. Numbers that were forged must not cause a panic either.
 #[test]
 fn forged_arrays_give_a_model_or_an_error() {
@@ -105,9 +124,7 @@ fn forged_arrays_give_a_model_or_an_error() {
         for start in (data..whole.len() - 16).step_by(4) {
             let mut file = whole.clone();
             file[start..start + 8].fill(0xFF);
-            let (body, checksum) = file.split_last_chunk_mut().unwrap();
-            *checksum = xxhash_rust::xxh3::xxh3_64(body).to_le_bytes();
-            let Ok(model) = Model::from_bytes(&file) else { continue };
+            let Ok(model) = load_forged(file) else { continue };
             let _ = Model::merge(&[model.clone(), model.clone()], true, &run);
             let rows = match model {
                 Model::Classifier(it) => it.predict(&texts, &run).map(|rows| rows.len()),

@@ -92,6 +92,19 @@ fn one_endless_word_is_no_harder() {
 }
 
 #[test]
+fn a_small_file_with_a_huge_id_is_refused_before_it_is_loaded() {
+    let trained = Subwords::train(&options(json!({ "size": 260 })), &["low lower"], &Run::new());
+    let file: Value = serde_json::from_str(trained.unwrap().json().unwrap()).unwrap();
+    let (mut piece, mut added) = (file.clone(), file);
+    piece["model"]["vocab"]["a"] = json!(1e9);
+    added["added_tokens"] = json!([{ "id": 4_000_000_000u32, "content": "<s>" }]);
+    for file in [piece, added] {
+        let message = Subwords::from_json(file.to_string()).unwrap_err().to_string();
+        assert!(message.contains("so small a file"), "{message}");
+    }
+}
+
+#[test]
 fn version_1_opens_whole() {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/v1/subwords.tm");
     let Model::Encoder(encoder) = Model::load(path).unwrap() else { panic!("no encoder") };

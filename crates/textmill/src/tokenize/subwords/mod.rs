@@ -7,6 +7,7 @@
 mod bytes;
 mod cuts;
 mod file;
+mod ids;
 mod keys;
 mod list;
 mod model;

@@ -10,14 +10,13 @@ use tokenizers::{DecodeOptions, EncodeOptions, Token, Tokenizer};
 
 use super::bytes::merges_of;
 use super::cuts::sound_cuts;
+use super::ids::check_ids;
 use super::specials::SpecialIds;
 use super::unigram::{Step, Viterbi};
 use super::words::{WordRules, WordScratch};
 use crate::error::require;
 use crate::{Error, Ragged, Result, Strings};
 
-/// Ids may have gaps, but every id up to the last gets a name.
-const MOST_IDS: usize = 1 << 24;
 /// The most bytes in a key that is taken for a word or two.
 const LONGEST_KEY: usize = 64;
 /// Holds the place of a word that waits to be merged.
@@ -60,7 +59,8 @@ pub(crate) struct ModelScratch {
 
 impl SubwordModel {
     pub(super) fn load(json: &str) -> Result<Self> {
-        let library = tokenizers::from_str(json).map_err(|cause| {
+        let load = |()| tokenizers::from_str(json).map_err(|cause| cause.to_string());
+        let library = check_ids(json).and_then(load).map_err(|cause| {
             Error::Invalid(format!("this is no tokenizer.json that can be loaded: {cause}"))
         })?;
         let (pieces, specials) = (pieces_by_id(&library)?, SpecialIds::of(&library));
@@ -241,12 +241,12 @@ fn searcher(strings: Vec<String>) -> Result<Option<AhoCorasick>> {
     searcher.map_err(|cause| Error::Invalid(format!("there are too many added tokens ({cause})")))
 }
 
+/// Ids may have gaps, but every id up to the last gets a name.
 fn pieces_by_id(library: &Tokenizer) -> Result<Strings> {
     let mut pieces = Vec::new();
     // An added token that the model holds too may have another spelling there.
     for (piece, id) in library.get_vocab(true) {
         let id = id as usize;
-        require!(id < MOST_IDS, "the id {id} is past the limit of {MOST_IDS}");
         pieces.resize(pieces.len().max(id + 1), None);
         pieces[id] = Some(piece);
     }
