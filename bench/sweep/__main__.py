@@ -4,6 +4,7 @@ It has no peers; `bench.sizes` has. Prints milliseconds, the best of three below
 """
 
 import argparse
+import os
 import subprocess
 import sys
 import tempfile
@@ -40,6 +41,8 @@ def write_inputs(docs: list[str], size: int, folder: Path) -> None:
     (folder / "files").mkdir()
     for name, texts in files.items():
         write_lines(folder / name, texts)
+    # Or the first command that flushes its output would wait for all of these.
+    os.sync()
 
 
 def processes(folder: Path) -> Iterator[Timed]:

@@ -96,18 +96,23 @@ impl Slab {
     /// Sets `cosines[p][r]` to an estimate of the cosine of probe `p` and row `r`.
     pub fn estimate(&self, level: Level, probes: &[Probe], cosines: &mut [[f32; SLAB]]) {
         dispatch!(level.simd, simd => {
-            let tiled = if is_wide(simd) { probes.len() / 4 * 4 } else { 0 };
+            let tiled = probes.len() / 4 * 4;
             for (probes, cosines) in probes[..tiled].as_chunks::<4>().0.iter().zip(cosines.as_chunks_mut().0) {
-                self.estimate_tile(simd, probes, cosines);
+                // Narrower registers hold the sums of fewer rows.
+                match is_wide(simd) {
+                    true => self.estimate_tile::<_, 4, 4>(simd, probes, cosines),
+                    false => self.estimate_tile::<_, 4, 1>(simd, probes, cosines),
+                }
             }
             for (probe, cosines) in probes[tiled..].iter().zip(&mut cosines[tiled..]) {
-                self.estimate_tile(simd, std::array::from_ref(probe), std::array::from_mut(cosines));
+                self.estimate_tile::<_, 1, 4>(simd, std::array::from_ref(probe), std::array::from_mut(cosines));
             }
         });
     }
 
+    /// `TILE` probes against `PARTS` times 16 rows at a time.
     #[inline(always)]
-    fn estimate_tile<S: Simd, const TILE: usize>(
+    fn estimate_tile<S: Simd, const TILE: usize, const PARTS: usize>(
         &self,
         simd: S,
         probes: &[Probe; TILE],
@@ -115,10 +120,10 @@ impl Slab {
     ) {
         let pairs = probes[0].pairs.len();
         let probes = probes.each_ref().map(|probe| &probe.pairs[..pairs]);
-        for (group, values) in self.values.chunks_exact(pairs).enumerate() {
-            let mut sums = [[i32x16::splat(simd, 0); 4]; TILE];
-            for (pair, values) in values.iter().enumerate() {
-                for (part, values) in values.iter().enumerate() {
+        for first in (0..SLAB).step_by(16 * PARTS) {
+            let mut sums = [[i32x16::splat(simd, 0); PARTS]; TILE];
+            for (pair, values) in self.values[first / 64 * pairs..][..pairs].iter().enumerate() {
+                for (part, values) in values[first % 64 / 16..][..PARTS].iter().enumerate() {
                     let wide = i16x32::from_fn(simd, |lane| values[lane].into());
                     for (sums, probe) in sums.iter_mut().zip(probes) {
                         sums[part] += simd.pairwise_dot_product_i16x32(
@@ -130,7 +135,7 @@ impl Slab {
             }
             for (sums, cosines) in sums.iter().zip(&mut *cosines) {
                 for (part, sum) in sums.iter().enumerate() {
-                    let place = 64 * group + 16 * part..64 * group + 16 * part + 16;
+                    let place = first + 16 * part..first + 16 * part + 16;
                     (sum.to_float::<f32x16<S>>()
                         * f32x16::from_slice(simd, &self.scales[place.clone()]))
                     .store_slice(&mut cosines[place]);
