@@ -107,7 +107,7 @@ class Tokenizer(Estimator):
                 f"tokenize takes one str, not {type(text).__name__}; see tokenize_batch"
             )
         if not (offsets or features):
-            return self._fitted.tokenize(text)
+            return self._fitted.tokenize(text, (self.threads, None))
         tokens = self._fitted.locate(text, features)
         return [it[: 3 if offsets else 1] + it[3:] * features for it in tokens]
 

@@ -230,11 +230,11 @@ pub fn refuse_overlap<'a>(inputs: impl Iterator<Item = &'a Path>, outputs: &[&Pa
     // Opening a named pipe would wait for its other end.
     let handle = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();
     let existing: Vec<_> = outputs.iter().filter_map(|&path| Some((path, handle(path)?))).collect();
-    // Of a large folder, only the few files that are as long as an output are opened.
-    let size = |path: &Path| path.metadata().ok().map(|found| found.len());
-    let sizes = Vec::from_iter(existing.iter().map(|(path, _)| size(path)));
+    // Of a large folder, only the few files that were made when an output was are opened.
+    let birth = |path: &Path| path.metadata().and_then(|found| found.created()).ok();
+    let births = Vec::from_iter(existing.iter().map(|(path, _)| birth(path)));
     let inputs = inputs.take_while(|_| !existing.is_empty());
-    for input in inputs.filter(|&input| input == "-" || sizes.contains(&size(input))) {
+    for input in inputs.filter(|&input| input == "-" || births.contains(&birth(input))) {
         let input = if input == "-" { Handle::stdin().ok() } else { handle(input) };
         if let Some((path, _)) = existing.iter().find(|(_, output)| Some(output) == input.as_ref())
         {

@@ -85,8 +85,13 @@ impl Tokenizer {
         options::keywords(self.0.options())
     }
 
-    fn tokenize<'py>(&self, py: Python<'py>, text: &str) -> PyResult<Bound<'py, PyList>> {
-        let (tokens, _) = job::run(py, None, |run| self.0.tokenize_in(text, run))?;
+    fn tokenize<'py>(
+        &self,
+        py: Python<'py>,
+        text: &str,
+        resources: Option<Resources>,
+    ) -> PyResult<Bound<'py, PyList>> {
+        let (tokens, _) = job::run(py, resources, |run| self.0.tokenize_in(text, run))?;
         static RECENT: Mutex<Option<(Interner, Vec<Py<PyString>>)>> = Mutex::new(None);
         // Making a `str` costs more than finding its token, so those of recent calls are used again.
         let is_short = tokens.len() < 1 << 16 && tokens.iter().all(|token| token.len() <= 200);
